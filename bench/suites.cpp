@@ -11,8 +11,8 @@
 #include "bench/output.hpp"
 #include "bench/timing/benchmarks.hpp"
 #include "bench/validation/validations.hpp"
+#include "berm/input_error.hpp"
 #include "host/io/atomic_file.hpp"
-#include "host/model/input_error.hpp"
 
 namespace berm::bench {
 namespace {

@@ -1,6 +1,6 @@
 # berm_options: the include root, the warnings, and the flags that keep results the same to the bit.
 add_library(berm_options INTERFACE)
-target_include_directories(berm_options INTERFACE ${PROJECT_SOURCE_DIR})
+target_include_directories(berm_options INTERFACE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 
 set(cxx_flags -Wall -Wextra -Wshadow -ffp-contract=off -fno-math-errno)
 set(cuda_flags --fmad=false --ftz=false --prec-div=true --prec-sqrt=true --expt-relaxed-constexpr

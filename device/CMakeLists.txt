@@ -1,2 +1,2 @@
-add_library(berm_device STATIC audit.cpp layout.cpp soil_batch.cpp)
+berm_add_library(berm_device *.cpp sensors/*.cpp)
 target_link_libraries(berm_device PUBLIC berm_runtime)

@@ -2,19 +2,11 @@
 #include "device/audit.hpp"
 
 #include <algorithm>
-#include <cstring>
+
+#include "device/hash_bytes.hpp"
 
 namespace berm {
 namespace {
-
-std::uint64_t hash_bytes(std::uint64_t hash, const void* data, std::size_t bytes) {
-  for (std::size_t at = 0; at < bytes; at += sizeof(std::uint64_t)) {
-    std::uint64_t word = 0;
-    std::memcpy(&word, static_cast<const char*>(data) + at, std::min(sizeof(word), bytes - at));
-    hash = hashed(hash, word);
-  }
-  return hash;
-}
 
 /// A sum over tiles and bricks, each named by its place on the map and not by its slot.
 std::uint64_t hash_pools(const World& world) {
@@ -38,11 +30,13 @@ std::uint64_t hash_pools(const World& world) {
 
 }  // namespace
 
-std::uint64_t hash_state(World world) {
-  const Counters counters = world.counters[0];
+Usage usage_of(const World& world) {
+  return {world.counters[0], world.surface.table[0], world.surface.site.other_soils};
+}
 
+std::uint64_t hash_state(World world) {
   std::uint64_t hash = hash_pools(world);
-  for_each_array(world, {}, counters, [&](const auto& span, const ArraySpec& spec) {
+  for_each_array(world, {}, usage_of(world), [&](const auto& span, const ArraySpec& spec) {
     if (spec.role == Role::state)
       hash = hash_bytes(hash, span.data, spec.live * sizeof(*span.data));
   });

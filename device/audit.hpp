@@ -8,6 +8,8 @@
 
 namespace berm {
 
+Usage usage_of(const World& world);
+
 /// The same for the same state, wherever the pools happened to put it.
 std::uint64_t hash_state(World world);
 

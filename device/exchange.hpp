@@ -43,8 +43,9 @@ enum class Buffer : int {
   requests,
   footprint,
   changes,
+  survey,  ///< Of a world that has one of its own.
 };
-inline constexpr int buffer_count = static_cast<int>(Buffer::changes) + 1;
+inline constexpr int buffer_count = static_cast<int>(Buffer::survey) + 1;
 
 enum class Fault : int { no_fault, not_finite, crowded };
 

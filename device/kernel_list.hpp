@@ -65,9 +65,10 @@ struct SeedKernel {
 
   template <class Team>
   BERM_STAGE void run(Team& team, const Arguments& arguments, int group) {
-    const World& w = arguments.worlds[group];
+    const WorldSeed& seed = arguments.seeds[group];
+    const World& w = arguments.worlds[seed.world];
     run_stage(team, w, Stage::seed, progress_at(0, Stage::report),
-              [&] { return seed_world(team, w, arguments); });
+              [&] { return seed_world(team, w, seed); });
   }
 };
 

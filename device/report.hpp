@@ -106,13 +106,14 @@ struct ParticleTally {
 template <class Team>
 BERM_STAGE bool write_report(Team& team, const World& w) {
   Work& work = w.work[0];
-  const int changes = work.changes;
+  // The host fetches the starting ground whole. Listed, it would swell every later download.
+  const int changes = w.command[0].step == 0 ? 0 : work.changes;
   if (!has_room(team, w, Buffer::changes, changes)) return false;
-  team.for_each(changes, [&](int i) {
+  team.for_each(team.read(work.changes), [&](int i) {
     const ColumnAt at = column_at(w.surface, w.changed[i]);
     Column& column = column_of(w.surface, at);
     column.lists &= ~on_changed_list;
-    w.changes[i] = {at.x, at.y, column};
+    if (i < changes) w.changes[i] = {at.x, at.y, column};
   });
   for (int zone = 0; zone < w.zones.size; ++zone) {
     if (w.zones[zone].kind != ZoneKind::idle) report_zone(team, w, zone);

@@ -9,11 +9,7 @@ namespace berm {
 
 struct SeedArguments {
   Span<const World> worlds;
-  Span<const WorkedColumn> columns;
-  Span<const Blend> voxels;
-  Span<const Hollow> hollows;
-  Span<const NewParticle> particles;
-  Span<const NewParcel> parcels;
+  Span<const WorldSeed> seeds;  ///< A group for each.
 };
 
 /// The heights between which a column differs from the survey's.
@@ -40,7 +36,7 @@ BERM_FN void build_column(const Stack& stack, const WorkedColumn& worked,
 }
 
 template <class Team>
-BERM_STAGE bool seed_world(Team& team, const World& w, const SeedArguments& seed) {
+BERM_STAGE bool seed_world(Team& team, const World& w, const WorldSeed& seed) {
   const Surface& surface = w.surface;
   team.for_each(seed.columns.size, [&](int i) {
     const WorkedColumn& worked = seed.columns[i];

@@ -37,4 +37,14 @@ struct NewParcel {
   Blend mass;
 };
 
+/// All of the above for one world, in device memory.
+struct WorldSeed {
+  int world;
+  Span<const WorkedColumn> columns;
+  Span<const Blend> voxels;
+  Span<const Hollow> hollows;
+  Span<const NewParticle> particles;
+  Span<const NewParcel> parcels;
+};
+
 }  // namespace berm

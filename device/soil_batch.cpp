@@ -15,6 +15,9 @@ namespace {
 constexpr int large_world = 8192;
 constexpr int many_worlds = 32;
 
+/// No stage belongs to it, so a world that is sent this does nothing.
+constexpr std::int64_t no_step = -1;
+
 constexpr int first_index = static_cast<int>(first_stage);
 
 template <int... Index>
@@ -28,46 +31,63 @@ void launch_stage(Queue& queue, Stage stage, const StageArguments& arguments, Sc
 
 }  // namespace
 
-SoilBatch::SoilBatch(Backend& backend, int worlds, const WorldSize& size, const Site& site,
+SoilBatch::SoilBatch(Backend& backend, MemoryBudget& budget, int worlds, const WorldSize& size,
                      Spread spread)
     : backend_(backend),
+      budget_(budget),
       worlds_(worlds),
-      site_(site),
+      starts_(worlds),
+      starved_(worlds),
       spread_(spread),
       layout_(size, worlds),
       views_(backend.allocate(sizeof(World) * worlds)),
       exchange_(worlds),
       queue_(backend.make_queue()) {
   allocate(layout_);
+  for (const World& world : exchange_) world.command[0].step = no_step;
 }
 
 /// Moves to memory laid out as `layout`, keeping what the old held.
 void SoilBatch::allocate(const Layout& layout) {
-  Memory arrays = backend_.allocate(layout.bytes());
+  Memory arrays = budget_.allocate(backend_, layout.bytes());
   Memory pinned = backend_.allocate_pinned(layout.end_of(Role::outbound));
   const Memory views = backend_.allocate_pinned(sizeof(World) * worlds_);
   std::memset(pinned.get(), 0, layout.end_of(Role::outbound));
-  if (pinned_) std::memcpy(pinned.get(), pinned_.get(), layout.end_of(Role::inbound));
-  for (int world = 0; world < worlds_; ++world) {
-    const World view = layout.view(arrays.get(), world, site_, Role::scratch);
-    std::memcpy(views.get() + sizeof(World) * world, &view, sizeof(World));
-    exchange_[world] = layout.view(pinned.get(), world, {}, Role::outbound);
+  const ArrayPlace kept = layout.run_of(Role::state, Role::handed_on);
+  queue_->zero(arrays.get(), kept.offset + kept.bytes);
+  if (worlds_ > 1) {
+    queue_->copy_rows(arrays.get() + kept.of(1), kept.pitch, arrays.get() + kept.offset, 0,
+                      kept.bytes, worlds_ - 1);
   }
-  queue_->upload(views_.get(), views.get(), sizeof(World) * worlds_);
-  queue_->zero(arrays.get(), layout.end_of(Role::handed_on));
   for (std::size_t i = 0; arrays_ && i < layout.arrays().size(); ++i) {
     const ArrayPlace& to = layout.arrays()[i];
     const ArrayPlace& from = layout_.arrays()[i];
     if (from.role == Role::scratch || from.bytes == 0) continue;
     queue_->copy_rows(arrays.get() + to.offset, to.pitch, arrays_.get() + from.offset, from.pitch,
                       from.bytes, worlds_);
+    for (int world = 0; from.role <= Role::outbound && world < worlds_; ++world) {
+      std::memcpy(pinned.get() + to.of(world), pinned_.get() + from.of(world), from.bytes);
+    }
   }
   queue_->wait();
   arrays_ = std::move(arrays);
   pinned_ = std::move(pinned);
   copy_memory_.reset();
   layout_ = layout;
+  for (int world = 0; world < worlds_; ++world) {
+    const World view = view_of(world);
+    std::memcpy(views.get() + sizeof(World) * world, &view, sizeof(World));
+    exchange_[world] = layout_.view(pinned_.get(), world, {}, Role::outbound);
+  }
+  queue_->upload(views_.get(), views.get(), sizeof(World) * worlds_);
+  queue_->wait();
   record();
+}
+
+World SoilBatch::view_of(int world) const {
+  World view = layout_.view(arrays_.get(), world, starts_[world].site, Role::scratch);
+  if (starts_[world].copies_survey) view.surface.site.heights.data = view.own_survey.data;
+  return view;
 }
 
 Span<const World> SoilBatch::views() const {
@@ -109,36 +129,44 @@ void SoilBatch::record() {
   });
 }
 
-bool SoilBatch::grow() {
+void SoilBatch::starve(int world) {
+  starved_[world] = 1;
+  exchange_[world].command[0].step = no_step;
+}
+
+bool SoilBatch::reserve(int world, const WorldSize& needs) {
   WorldSize size = layout_.size();
-  bool grows = false;
-  for (const World& world : exchange_) {
-    for (std::size_t buffer = 0; buffer < size.capacity.size(); ++buffer) {
-      const int need = world.report[0].status.needs[buffer];
-      if (need <= size.capacity[buffer]) continue;
-      size.capacity[buffer] = need + need / 2;
-      grows = true;
-    }
+  if (!size.make_room(needs)) return false;
+  try {
+    allocate(Layout(size, worlds_));
+  } catch (const std::bad_alloc&) {
+    starve(world);
+    return false;
   }
-  if (grows) allocate(Layout(size, worlds_));
-  growths_ += grows ? 1 : 0;
+  ++growths_;
+  return true;
+}
+
+bool SoilBatch::grow() {
+  bool grows = false;
+  for (int world = 0; world < worlds_; ++world) {
+    if (exchange_[world].command[0].step == no_step) continue;
+    WorldSize needs;
+    std::ranges::copy(exchange_[world].report[0].status.needs, needs.capacity.begin());
+    grows |= reserve(world, needs);
+  }
   return grows;
 }
 
-void SoilBatch::seed(const SoilSeed& seed) {
-  const DeviceArray<WorkedColumn> columns(backend_, *queue_, seed.columns);
-  const DeviceArray<Blend> voxels(backend_, *queue_, seed.voxels);
-  const DeviceArray<Hollow> hollows(backend_, *queue_, seed.hollows);
-  const DeviceArray<NewParticle> particles(backend_, *queue_, seed.particles);
-  const DeviceArray<NewParcel> parcels(backend_, *queue_, seed.parcels);
+void SoilBatch::run_seeds(Span<const WorldSeed> seeds) {
   do {
-    send();
-    queue_->launch<SeedKernel>(
-        {views(), columns.span(), voxels.span(), hollows.span(), particles.span(), parcels.span()},
-        worlds_, schedule());
-    queue_->replay();
+    if (seeds.size > 0) {
+      send();
+      queue_->launch<SeedKernel>({views(), seeds}, seeds.size, schedule());
+      queue_->replay();
+    }
     queue_->wait();
-  } while (grow());
+  } while (seeds.size > 0 && grow());
 }
 
 void SoilBatch::submit() { queue_->replay(); }
@@ -165,22 +193,6 @@ void SoilBatch::submit_by_stage(const std::function<void(Stage, const World&)>& 
     after(stage, fetch(0));
   }
   receive();
-}
-
-const World& SoilBatch::fetch(int world) {
-  const Layout single(layout_.size(), 1);
-  if (!copy_memory_) copy_memory_ = backend_.allocate_pinned(single.end_of(Role::tally));
-  for (std::size_t i = 0; i < single.arrays().size(); ++i) {
-    const ArrayPlace& from = layout_.arrays()[i];
-    if (from.role < Role::state || from.role > Role::tally || from.bytes == 0) continue;
-    queue_->download(copy_memory_.get() + single.arrays()[i].offset,
-                     arrays_.get() + from.offset + from.pitch * world, from.bytes);
-  }
-  queue_->wait();
-  Site site = site_;
-  site.heights = {};
-  copy_ = single.view(copy_memory_.get(), 0, site, Role::tally);
-  return copy_;
 }
 
 std::vector<std::uint32_t> SoilBatch::draw(int world, const Lens& lens, float range,

@@ -139,7 +139,7 @@ struct Census {
   int shapes = 0;
   int zones = 0;
   int presses = 0;
-  int other_soils = 0;
+  int other_soils = 0;  ///< The most that any of the worlds has.
 };
 
 struct World {
@@ -166,6 +166,7 @@ struct World {
   Solid solid;
   Span<int> awake;
 
+  Span<float> own_survey;
   Span<Work> work;
   Span<Mass> cut_mass;
   Span<Bounds> bounds;
@@ -200,29 +201,39 @@ BERM_INLINE int capacity_of(const World& world, Buffer buffer) {
   return world.capacity[static_cast<int>(buffer)];
 }
 
+BERM_INLINE bool mixes_soils(const World& world) { return world.surface.site.other_soils > 0; }
+
 /// In the order that the arrays are declared.
 enum class Role {
   inbound,    ///< Sent by the host before each step.
   outbound,   ///< Fetched after it.
   state,      ///< Carried from step to step, the same bits on every back end.
   pool,       ///< State whose slots are handed out in no fixed order.
+  given,      ///< Set when the world starts.
   tally,      ///< Bookkeeping that starts at zero.
   handed_on,  ///< From one stage to a later one, so kept when buffers grow in mid-step.
   scratch,
 };
 
-/// One array's role and size, and how much of a `state` array is in use.
+/// One array's role and size, and how much of a `state` or `pool` array is in use.
 struct ArraySpec {
   Role role;
   std::int64_t size;
   int live = 0;
 };
 
-/// Calls `visit(span, spec)` for each array, given the world's `capacity`. `counters` say
-/// what is in use.
+/// The counts that say how much of each array is in use.
+struct Usage {
+  Counters counters{};
+  TileTable table{};
+  int other_soils = 0;
+};
+
+/// Calls `visit(span, spec)` for each array, given the world's `capacity`. Snapshots hold the
+/// `state` and `pool` arrays in this order.
 template <class Visit>
-static void for_each_array(World& w, const Census& census, const Counters& counters,
-                           Visit&& visit) {
+static void for_each_array(World& w, const Census& census, const Usage& usage, Visit&& visit) {
+  const Counters& counters = usage.counters;
   const auto room = [&](Buffer buffer) { return std::int64_t{capacity_of(w, buffer)}; };
   const std::int64_t particles = room(Buffer::particles) + idle_particles;
   const std::int64_t parcels = room(Buffer::parcels);
@@ -253,13 +264,16 @@ static void for_each_array(World& w, const Census& census, const Counters& count
         {state, first_impulse + blocks * rows_per_block, first_impulse + counters.impulses});
   visit(w.parcels, {state, parcels, counters.parcels});
   visit(w.surface.table, {state, 1, 1});
-  visit(w.surface.tiles, {pool, room(Buffer::tiles)});
-  visit(w.surface.buckets, {pool, bucket_count(capacity_of(w, Buffer::tiles))});
-  visit(w.solid.bricks, {pool, room(Buffer::bricks)});
-  visit(w.solid.others, {pool, room(Buffer::bricks) * voxels_per_brick * census.other_soils});
-  visit(w.solid.covers, {pool, columns});
-  visit(w.awake, {pool, columns});
+  visit(w.surface.tiles, {pool, room(Buffer::tiles), usage.table.count});
+  visit(w.surface.buckets,
+        {pool, bucket_count(capacity_of(w, Buffer::tiles)), usage.table.buckets});
+  visit(w.solid.bricks, {pool, room(Buffer::bricks), counters.bricks});
+  visit(w.solid.others, {pool, room(Buffer::bricks) * voxels_per_brick * census.other_soils,
+                         counters.bricks * voxels_per_brick * usage.other_soils});
+  visit(w.solid.covers, {pool, columns, usage.table.count * columns_per_tile});
+  visit(w.awake, {pool, columns, counters.awake});
 
+  visit(w.own_survey, {given, room(Buffer::survey)});
   visit(w.work, {tally, 1});
   visit(w.cut_mass, {tally, census.zones});
   visit(w.bounds, {handed_on, census.shapes + census.shapes / shapes_per_run + 1});

@@ -108,7 +108,7 @@ std::vector<Grain> settled_tile() {
   model.simulation.duration = 1.5;
   for (Body& wall : model.bodies) wall.friction = 0;
   // Every back end gives the same bits, so the one that is always there will do.
-  Simulation simulation = start(model, {.backend = {.kind = BackendKind::cpu, .threads = 1}});
+  Batch simulation = start(model, {.backend = {.kind = BackendKind::cpu, .threads = 1}});
   while (!finished(simulation) &&
          (simulation.time() < least_time || simulation.soil(0).max_speed > rest_speed)) {
     advance(simulation);

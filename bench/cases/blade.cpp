@@ -78,7 +78,7 @@ Model creeping_blade(const BladeTrial& trial) {
 }
 
 double first_failure_force(const BladeTrial& trial, const BackendOptions& backend) {
-  Simulation simulation = start(creeping_blade(trial), {.backend = backend});
+  Batch simulation = start(creeping_blade(trial), {.backend = backend});
   const Vector3 forward(std::cos(trial.heading), std::sin(trial.heading), 0);
   while (simulation.time() < push_start(trial) + loading_travel / creep_speed) advance(simulation);
   double sum = 0;

@@ -10,7 +10,7 @@ namespace berm::bench {
 namespace {
 
 /// Takes one step, and names the first thing in it that differs; empty if nothing does.
-std::string step_against(const StepTrace& expected, Simulation& simulation, bool by_stage) {
+std::string step_against(const StepTrace& expected, Batch& simulation, bool by_stage) {
   if (by_stage) {
     const std::vector<StageHash> stages = Inspector::step_by_stage(simulation);
     const auto [wanted, found] =
@@ -33,7 +33,7 @@ std::string step_against(const StepTrace& expected, Simulation& simulation, bool
 }  // namespace
 
 Trace reference_trace(const Model& model) {
-  Simulation simulation =
+  Batch simulation =
       start(model, {.backend = {.kind = BackendKind::cpu, .threads = 1, .simd = Simd::scalar}});
   Trace trace;
   while (!finished(simulation)) {
@@ -47,7 +47,7 @@ Trace reference_trace(const Model& model) {
 }
 
 Agreement compare_with(const Trace& reference, const Model& model, const Variant& variant) {
-  Simulation simulation = start(model, variant.options);
+  Batch simulation = start(model, variant.options);
   if (variant.whole_device) Inspector::force_whole_device(simulation);
   Agreement agreement;
   for (const StepTrace& expected : reference.steps) {

@@ -24,7 +24,7 @@ struct Trace {
 Trace reference_trace(const Model& model);
 
 struct Variant {
-  SimulationOptions options;
+  BatchOptions options;
   bool by_stage = false;  ///< Launches and compares the stages one by one, in place of the graph.
   bool whole_device = false;
 };

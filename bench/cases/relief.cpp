@@ -45,7 +45,7 @@ double Relief::flank_angle(double bearing) const {
   return std::atan((sum_r * sum_z - count * sum_rz) / (count * sum_rr - sum_r * sum_r));
 }
 
-Relief relief_of(const Simulation& simulation) {
+Relief relief_of(const Batch& simulation) {
   const Model& model = simulation.model();
   SurfacePatch patch = simulation.surface(0, model.terrain.extent);
   for (std::size_t i = 0; i < patch.now.size(); ++i) patch.now[i] -= patch.start[i];

@@ -1,7 +1,7 @@
 // Measures the resting surface that a run leaves, in scene coordinates.
 #pragma once
 
-#include "host/simulation/simulation.hpp"
+#include "host/simulation/batch.hpp"
 
 namespace berm::bench {
 
@@ -19,6 +19,6 @@ struct Relief {
 };
 
 /// Reads every column of world 0, so the map should be small.
-Relief relief_of(const Simulation& simulation);
+Relief relief_of(const Batch& simulation);
 
 }  // namespace berm::bench

@@ -8,40 +8,40 @@
 namespace berm::bench {
 namespace {
 
-Vector3 edge_middle(const Simulation& simulation, int tool) {
+Vector3 edge_middle(const Batch& simulation, int tool) {
   const Edge edge = simulation.model().bodies[tool].tool.value_or(Tool{}).cutting_edge;
   return place_point(simulation.body(0, tool).pose, (edge.from + edge.to) / 2);
 }
 
 }  // namespace
 
-void require_running(const Simulation& simulation) {
+void require_running(const Batch& simulation) {
   const std::string fault = simulation.fault(0);
   if (!fault.empty()) {
     throw WorldFault(fmt::format("the world stopped at step {}: {}", simulation.steps(), fault));
   }
 }
 
-void advance(Simulation& simulation) {
+void advance(Batch& simulation) {
   simulation.step();
   require_running(simulation);
 }
 
-bool finished(const Simulation& simulation) {
+bool finished(const Batch& simulation) {
   return simulation.steps() >= step_count(simulation.model().simulation);
 }
 
-void run_to_end(Simulation& simulation) {
+void run_to_end(Batch& simulation) {
   while (!finished(simulation)) advance(simulation);
 }
 
-double edge_height(const Simulation& simulation, int tool) {
+double edge_height(const Batch& simulation, int tool) {
   const Vector3 middle = edge_middle(simulation, tool);
   return middle.z() - survey_height(simulation.model().terrain.survey, middle.x(), middle.y());
 }
 
 double mean_digging_force(const Model& model, const BackendOptions& backend) {
-  Simulation simulation = start(model, {.backend = backend});
+  Batch simulation = start(model, {.backend = backend});
   const int tool = tool_body(model);
   double work = 0;
   double distance = 0;

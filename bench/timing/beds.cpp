@@ -22,15 +22,15 @@ struct Race {
 
 /// The last round runs on to the model's duration, for the hash and the sink.
 Timing race_bullet(const Model& bed, const Race& race, const BackendOptions& backend) {
-  const SimulationOptions options{.backend = one_thread_by_default(backend)};
+  const BatchOptions options{.backend = one_thread_by_default(backend)};
   if (is_rehearsal(backend)) return rehearse(bed, options);
   const auto model = std::make_shared<const Model>(bed);
-  std::unique_ptr<Simulation> simulation;
+  std::unique_ptr<Batch> simulation;
   std::unique_ptr<PeerBed> peer;
   std::vector<Round> rounds;
   std::vector<double> bullet_ms;
   for (int round = 0; round < race.rounds; ++round) {
-    simulation = std::make_unique<Simulation>(model, options);
+    simulation = std::make_unique<Batch>(model, options);
     rounds.push_back(time_round(*simulation, race.window));
     peer = make_bullet_bed(bed);
     if (peer) bullet_ms.push_back(time_round(*peer, race.window));
@@ -82,16 +82,16 @@ Timing time_bed_stirred(const BackendOptions& backend) {
 
 Timing time_bed_drop(const BackendOptions& backend) {
   const Model bed = lifted(settled_bed(), drop_height);
-  const SimulationOptions options{.backend = one_thread_by_default(backend)};
+  const BatchOptions options{.backend = one_thread_by_default(backend)};
   if (is_rehearsal(backend)) return rehearse(bed, options);
 
   // Reading the particles would disturb the times, so those come from a run of their own.
   const Window whole{0, static_cast<int>(step_count(bed.simulation))};
-  Simulation timed = start(bed, options);
+  Batch timed = start(bed, options);
   const Round round = time_round(timed, whole);
   Timing timing = timing_of(timed, whole, {round});
 
-  Simulation watched = start(bed, options);
+  Batch watched = start(bed, options);
   const std::unique_ptr<PeerBed> peer = make_bullet_bed(bed);
   std::vector<double> heights;
   std::vector<double> peer_heights;

@@ -16,7 +16,7 @@ namespace {
 int batch_size(const Model& model, const BackendOptions& options, std::size_t world_bytes) {
   constexpr int gpu_worlds = 1024;
   constexpr int worlds_per_thread = 4;
-  const Simulation probe = start(model, {.backend = options});
+  const Batch probe = start(model, {.backend = options});
   const Backend& backend = Inspector::backend(probe);
   const int wanted =
       backend.name() == "cuda" ? gpu_worlds : worlds_per_thread * backend.host_threads();
@@ -29,15 +29,15 @@ int batch_size(const Model& model, const BackendOptions& options, std::size_t wo
 Timing time_dig(const BackendOptions& backend) {
   constexpr int round_count = 5;
   const auto model = std::make_shared<const Model>(shipped_scene("excavate"));
-  const SimulationOptions options{.backend = one_thread_by_default(backend)};
+  const BatchOptions options{.backend = one_thread_by_default(backend)};
   if (is_rehearsal(backend)) return rehearse(*model, options);
-  auto simulation = std::make_unique<Simulation>(model, options);
+  auto simulation = std::make_unique<Batch>(model, options);
   const Window window = find_scoop(*simulation);
   const Model bed = settled_bed();
   std::vector<Round> rounds;
   std::vector<double> bullet_ms;
   for (int round = 0; round < round_count; ++round) {
-    simulation = std::make_unique<Simulation>(model, options);
+    simulation = std::make_unique<Batch>(model, options);
     rounds.push_back(time_round(*simulation, window));
     if (const auto peer = make_bullet_bed(bed))
       bullet_ms.push_back(time_round(*peer, resting_window));
@@ -52,9 +52,9 @@ Timing time_dig(const BackendOptions& backend) {
 Timing time_batch(const BackendOptions& backend) {
   const Model model = shipped_scene("excavate");
   if (is_rehearsal(backend)) return rehearse(model, {.backend = backend, .worlds = 2});
-  Simulation alone = start(model, {.backend = {.kind = BackendKind::cpu, .threads = 1}});
+  Batch alone = start(model, {.backend = {.kind = BackendKind::cpu, .threads = 1}});
   const Window window = find_scoop(alone);
-  Simulation batch =
+  Batch batch =
       start(model, {.backend = backend, .worlds = batch_size(model, backend, alone.soil_bytes())});
   const Round round = time_round(batch, window);
   Timing timing = timing_of(batch, window, {round});

@@ -20,7 +20,7 @@ constexpr int round_count = 5;
 constexpr int window_steps = 30;
 
 /// The first steps in which the tool feels the soil and the mean count reaches `particles`.
-Window find_like_window(Simulation& simulation, double particles) {
+Window find_like_window(Batch& simulation, double particles) {
   const int tool = tool_body(simulation.model());
   std::vector<int> counts;
   double sum = 0;
@@ -35,18 +35,16 @@ Window find_like_window(Simulation& simulation, double particles) {
 
 Timing time_beside_dig(std::string_view scene, const BackendOptions& backend) {
   const auto machines = std::make_shared<const Model>(shipped_scene(scene));
-  const SimulationOptions options{.backend = one_thread_by_default(backend),
-                                  .buffer_scale = roomy_buffers};
+  const BatchOptions options{.backend = one_thread_by_default(backend),
+                             .buffer_scale = roomy_buffers};
   if (is_rehearsal(backend)) return rehearse(*machines, options);
   const auto dig = std::make_shared<const Model>(shipped_scene("excavate"));
-  const auto fresh = [&](const auto& model) {
-    return std::make_unique<Simulation>(model, options);
-  };
+  const auto fresh = [&](const auto& model) { return std::make_unique<Batch>(model, options); };
 
   const Window scoop = find_scoop(*fresh(dig));
   Round best_dig = time_round(*fresh(dig), scoop);
   const Window window = find_like_window(*fresh(machines), best_dig.particles);
-  std::unique_ptr<Simulation> simulation;
+  std::unique_ptr<Batch> simulation;
   std::vector<Round> rounds;
   for (int round = 0; round < round_count; ++round) {
     simulation = fresh(machines);

@@ -25,16 +25,16 @@ BackendOptions one_thread_by_default(BackendOptions backend) {
   return backend;
 }
 
-Timing rehearse(const Model& model, const SimulationOptions& options) {
+Timing rehearse(const Model& model, const BatchOptions& options) {
   constexpr Window window{60, 15};  // By then the bucket cuts and the paddle is down.
-  Simulation simulation = start(model, options);
+  Batch simulation = start(model, options);
   const Round round = time_round(simulation, window);
   Timing timing = timing_of(simulation, window, {round});
   timing.method = "a rehearsal, whose times mean nothing";
   return timing;
 }
 
-Round time_round(Simulation& simulation, const Window& window) {
+Round time_round(Batch& simulation, const Window& window) {
   for (int step = 0; step < window.first; ++step) advance(simulation);
   const std::vector<StageTime> before = simulation.stage_times();
   Round round;
@@ -63,7 +63,7 @@ double time_round(PeerBed& peer, const Window& window) {
   return sum / window.steps;
 }
 
-Timing timing_of(const Simulation& simulation, const Window& window, std::vector<Round> rounds) {
+Timing timing_of(const Batch& simulation, const Window& window, std::vector<Round> rounds) {
   std::ranges::sort(rounds, {}, &Round::ms_per_step);
   const Round& best = rounds.front();
   const Stepping& stepping = simulation.model().simulation;

@@ -5,7 +5,7 @@
 
 #include "bench/results.hpp"
 #include "bench/timing/peer.hpp"
-#include "host/simulation/simulation.hpp"
+#include "host/simulation/batch.hpp"
 
 namespace berm::bench {
 
@@ -38,17 +38,17 @@ BackendOptions one_thread_by_default(BackendOptions backend);
 inline bool is_rehearsal(const BackendOptions& backend) {
   return backend.kind == BackendKind::checked;
 }
-Timing rehearse(const Model& model, const SimulationOptions& options);
+Timing rehearse(const Model& model, const BatchOptions& options);
 
 /// Takes a new simulation to the end of the window.
-Round time_round(Simulation& simulation, const Window& window);
+Round time_round(Batch& simulation, const Window& window);
 
 /// The same for a new peer, in milliseconds a step.
 double time_round(PeerBed& peer, const Window& window);
 
 /// Reports the fastest round, since other work on the machine can only add time. The state hash is
 /// that of `simulation` as it stands.
-Timing timing_of(const Simulation& simulation, const Window& window, std::vector<Round> rounds);
+Timing timing_of(const Batch& simulation, const Window& window, std::vector<Round> rounds);
 
 /// Adds the fastest of Bullet's rounds, if there are any, and berm's speed-up over it.
 void compare_with_bullet(Timing& timing, std::vector<double> bullet_ms);

@@ -12,7 +12,7 @@ constexpr double least_mean_particles = 600;
 
 }  // namespace
 
-Window find_scoop(Simulation& simulation) {
+Window find_scoop(Batch& simulation) {
   const int bucket = tool_body(simulation.model());
   std::vector<int> particles;
   int end = 0;
@@ -40,7 +40,7 @@ Window find_scoop(Simulation& simulation) {
   return window;
 }
 
-void add_scoop_targets(Timing& timing, const Simulation& simulation) {
+void add_scoop_targets(Timing& timing, const Batch& simulation) {
   const auto particles = std::ranges::find(timing.figures, "particles", &Figure::name);
   timing.targets.push_back({*particles, Bound::at_least, least_mean_particles});
   timing.figures.erase(particles);

@@ -7,9 +7,9 @@ namespace berm::bench {
 
 /// The longest run of cutting steps that ends as the edge leaves the ground and averages enough
 /// particles. If none does, the one that comes nearest. Steps `simulation` until the edge is out.
-Window find_scoop(Simulation& simulation);
+Window find_scoop(Batch& simulation);
 
 /// The particle count and the mass error as targets, and the payload as a figure.
-void add_scoop_targets(Timing& timing, const Simulation& simulation);
+void add_scoop_targets(Timing& timing, const Batch& simulation);
 
 }  // namespace berm::bench

@@ -7,12 +7,12 @@
 #include "bench/timing/benchmarks.hpp"
 #include "bench/timing/own_run.hpp"
 #include "bench/timing/scoop.hpp"
+#include "berm/input_error.hpp"
 #include "device/runtime/host_machine.hpp"
 #include "host/io/output_file.hpp"
 #include "host/io/raster/binary_raster.hpp"
 #include "host/io/raster/formats.hpp"
 #include "host/io/scene_reader.hpp"
-#include "host/model/input_error.hpp"
 
 namespace berm::bench {
 namespace {
@@ -56,20 +56,20 @@ fs::path write_scene(const fs::path& folder, double side) {
   return folder / "site.toml";
 }
 
-Timing time_both(const fs::path& scene, const SimulationOptions& options) {
+Timing time_both(const fs::path& scene, const BatchOptions& options) {
   constexpr int round_count = 5;
   const std::uint64_t before = steady_nanoseconds();
   const auto site = std::make_shared<const Model>(read_scene(scene));
-  auto simulation = std::make_unique<Simulation>(site, options);
+  auto simulation = std::make_unique<Batch>(site, options);
   const double start_seconds = 1e-9 * static_cast<double>(steady_nanoseconds() - before);
   const Window window = find_scoop(*simulation);
   const auto part = std::make_shared<const Model>(read_scene(scene, {cut_out}));
   std::vector<Round> site_rounds;
   std::vector<Round> part_rounds;
   for (int round = 0; round < round_count; ++round) {
-    simulation = std::make_unique<Simulation>(part, options);
+    simulation = std::make_unique<Batch>(part, options);
     part_rounds.push_back(time_round(*simulation, window));
-    simulation = std::make_unique<Simulation>(site, options);
+    simulation = std::make_unique<Batch>(site, options);
     site_rounds.push_back(time_round(*simulation, window));
   }
   Timing timing = timing_of(*simulation, window, site_rounds);
@@ -92,7 +92,7 @@ Timing time_site(const BackendOptions& backend) {
   if (gdal_version().empty()) {
     throw InputError("The benchmark site needs a GeoTIFF. Build berm with -DBERM_WITH_GDAL=ON.");
   }
-  const SimulationOptions options{.backend = one_thread_by_default(backend)};
+  const BatchOptions options{.backend = one_thread_by_default(backend)};
   const TemporaryFolder folder;
   if (is_rehearsal(backend)) {
     return rehearse(read_scene(write_scene(folder.path(), rehearsal_side)), options);

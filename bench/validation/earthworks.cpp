@@ -15,12 +15,12 @@ namespace {
 /// Recounts the mass after every step.
 class MassWatch {
  public:
-  void step(Simulation& simulation) {
+  void step(Batch& simulation) {
     advance(simulation);
     if (simulation.mass(0).error_kg != 0) ++wrong_steps_;
   }
 
-  void run_to_end(Simulation& simulation) {
+  void run_to_end(Batch& simulation) {
     while (!finished(simulation)) step(simulation);
   }
 
@@ -86,7 +86,7 @@ std::vector<Check> validate_scoop(const BackendOptions& backend) {
   constexpr double weighing_time = 0.5;  // s at the end, while the bucket is still.
   const Model model = shipped_scene("excavate");
   const int bucket = tool_body(model);
-  Simulation simulation = start(model, {.backend = backend});
+  Batch simulation = start(model, {.backend = backend});
   MassWatch watch;
   while (simulation.time() < model.simulation.duration - weighing_time) watch.step(simulation);
   double load = 0;
@@ -113,7 +113,7 @@ std::vector<Check> validate_strip(const BackendOptions& backend) {
   constexpr double least_berm = 0.02;    // m
   constexpr double least_pile = 0.15;    // m
   const Model model = shipped_scene("bulldoze");
-  Simulation simulation = start(model, {.backend = backend});
+  Batch simulation = start(model, {.backend = backend});
   MassWatch watch;
   watch.run_to_end(simulation);
   const Relief relief = relief_of(simulation);
@@ -150,7 +150,7 @@ std::vector<Check> validate_heap(const BackendOptions& backend) {
   std::vector<Check> checks;
   for (const std::string& soil : library_soil_names()) {
     const Model model = poured(soil);
-    Simulation simulation = start(model, {.backend = backend});
+    Batch simulation = start(model, {.backend = backend});
     MassWatch watch;
     watch.run_to_end(simulation);
     const Relief relief = relief_of(simulation);

@@ -109,8 +109,7 @@ std::vector<Check> validate_stall(const BackendOptions& backend) {
   const BladeTrial trial{.soil = "dirt-1", .cut = {60 * one_degree, 0.25, 0.3, 1.6}};
   const double needed = force_by_theory(trial);
   const auto drive = [&](double max_force) {
-    Simulation simulation =
-        start(driven_blade(trial, speed, max_force, duration), {.backend = backend});
+    Batch simulation = start(driven_blade(trial, speed, max_force, duration), {.backend = backend});
     run_to_end(simulation);
     return simulation.joint(0, 0);
   };

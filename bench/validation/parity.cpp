@@ -49,7 +49,7 @@ Model lasting(Model model, double duration) {
 }  // namespace
 
 std::vector<Check> validate_parity(const BackendOptions& backend) {
-  const SimulationOptions plain{.backend = backend};
+  const BatchOptions plain{.backend = backend};
   const std::vector<NamedVariant> variants{
       {"by stage", {.options = plain, .by_stage = true}},
       {"graph", {.options = plain}},
@@ -71,7 +71,7 @@ std::vector<Check> validate_parity(const BackendOptions& backend) {
 }
 
 std::vector<Check> validate_parity_short(const BackendOptions& backend) {
-  const SimulationOptions tiny{.backend = backend, .buffer_scale = tiny_buffers};
+  const BatchOptions tiny{.backend = backend, .buffer_scale = tiny_buffers};
   const std::vector<NamedVariant> variants{
       {"tiny buffers by stage", {.options = tiny, .by_stage = true}},
       {"batch of 2", {.options = {.backend = backend, .worlds = 2}}},

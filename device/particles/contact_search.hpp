@@ -67,7 +67,7 @@ BERM_STAGE std::uint32_t list_boundaries_near(Team& team, const World& w, int i,
   };
 
   const MaterialRules& materials = rules.materials;
-  const bool mixed = w.materials.size > 0;
+  const bool mixed = mixes_soils(w);
   const Makeup makeup = mixed ? makeup_of(w.particles[i].mass) : Makeup{};
   const float rolling = mean_over(makeup, materials.rolling_resistance);
   std::uint32_t touches = 0;

@@ -74,7 +74,7 @@ BERM_INLINE ContactPoint<L> gather_point(const World& w, const int* a, const int
             gather<L>(w.boundary_points, 3, b).scalar};
   } else {
     ContactPoint<L> point = point_between(sphere, gather<L>(w.spheres, 0, b), rules_of(w).contact);
-    if (w.materials.size == 0) return point;
+    if (!mixes_soils(w)) return point;
     const Vec3<L> sum = gather<L>(w.materials, 0, a).vector + gather<L>(w.materials, 0, b).vector;
     point.friction = sum.x * 0.5F;
     point.rolling_resistance = sum.y * 0.5F;
@@ -237,7 +237,7 @@ BERM_STAGE bool solve_contacts(Team& team, const World& w) {
     Motion& motion = w.motions[i];
     if (i < particles) motion.linear.vector = motion.linear.vector + fall;
     w.spare_motions[i] = {{{}, motion.linear.scalar}, {{}, motion.angular.scalar}};
-    if (w.materials.size == 0) return;
+    if (!mixes_soils(w)) return;
     w.materials[i] = material_of(rules.materials, i < particles ? w.particles[i].mass : Blend{});
   });
   warm_start(team, w, particles);

@@ -9,7 +9,7 @@
 #include "host/io/scene_warnings.hpp"
 #include "host/io/summary.hpp"
 #include "host/model/queries.hpp"
-#include "host/simulation/simulation.hpp"
+#include "host/simulation/batch.hpp"
 
 namespace berm {
 namespace {
@@ -144,7 +144,7 @@ void print_parts(const Model& model, const std::vector<PlacedMachine>& machines)
 void check_scene(const SceneRequest& request) {
   Scene scene = load_scene(request.file, request.overrides);
   const auto model = std::make_shared<const Model>(std::move(scene.model));
-  const Simulation simulation(model, {.backend = {.kind = BackendKind::cpu, .threads = 1}});
+  const Batch simulation(model, {.backend = {.kind = BackendKind::cpu, .threads = 1}});
   print_ground(*model);
   print_parts(*model, scene.machines);
   fmt::print("Steps    {}, at {:g} a second for {:g} s\n", step_count(model->simulation),

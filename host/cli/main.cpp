@@ -4,18 +4,16 @@
 #include <map>
 
 #include "bench/suites.hpp"
+#include "berm/input_error.hpp"
 #include "device/runtime/backend.hpp"
 #include "host/cli/commands.hpp"
-#include "host/model/input_error.hpp"
+#include "host/simulation/batch.hpp"
 
 namespace berm {
 namespace {
 
 constexpr int failed = 1;
 constexpr int bad_input = 2;
-constexpr int most_threads = 1024;
-constexpr int most_worlds = 1 << 20;
-constexpr int most_devices = 1024;
 
 void add_scene_options(CLI::App& command, SceneRequest& scene) {
   command.add_option("scene", scene.file, "The scene file")->type_name("SCENE")->required();

@@ -20,7 +20,7 @@
 #include "host/io/terrain_file.hpp"
 #include "host/model/queries.hpp"
 #include "host/series/time_series.hpp"
-#include "host/simulation/simulation.hpp"
+#include "host/simulation/batch.hpp"
 #include "host/volumes/vdb_file.hpp"
 #include "host/volumes/volume_writer.hpp"
 
@@ -33,7 +33,7 @@ constexpr const char* report_name = "report.html";
 /// A message that nobody is there to read is no reason to fail.
 void say(const std::string& line) { std::fprintf(stderr, "%s\n", line.c_str()); }
 
-void announce(const Simulation& simulation, const RunRequest& request) {
+void announce(const Batch& simulation, const RunRequest& request) {
   for (const std::string& warning : scene_warnings(simulation.model())) {
     say("berm: warning: " + warning);
   }
@@ -48,7 +48,7 @@ void announce(const Simulation& simulation, const RunRequest& request) {
                   request.worlds == 1 ? "" : "s"));
 }
 
-void throw_on_fault(const Simulation& simulation) {
+void throw_on_fault(const Batch& simulation) {
   for (int world = 0; world < simulation.worlds(); ++world) {
     if (const std::string fault = simulation.fault(world); !fault.empty()) {
       throw std::runtime_error(
@@ -59,7 +59,7 @@ void throw_on_fault(const Simulation& simulation) {
   }
 }
 
-void take_sample(const Simulation& simulation, Sample& sample) {
+void take_sample(const Batch& simulation, Sample& sample) {
   const Model& model = simulation.model();
   sample.time = simulation.time();
   sample.bodies.resize(model.bodies.size());
@@ -77,17 +77,17 @@ void take_sample(const Simulation& simulation, Sample& sample) {
   sample.soil = simulation.soil(0);
 }
 
-double timed_step(Simulation& simulation) {
+double timed_step(Batch& simulation) {
   const auto start = std::chrono::steady_clock::now();
   simulation.step();
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
-SurfacePatch changes_in(const Simulation& simulation, const ColumnRange& window) {
+SurfacePatch changes_in(const Batch& simulation, const ColumnRange& window) {
   return against_the_start(simulation.surface(0, window), simulation.model().terrain);
 }
 
-void add_frame_if_due(const Simulation& simulation, const Sample& sample,
+void add_frame_if_due(const Batch& simulation, const Sample& sample,
                       std::optional<TimeSeries>& series) {
   if (series && series->wants_frame(simulation.steps())) {
     series->add_frame(sample,
@@ -97,7 +97,7 @@ void add_frame_if_due(const Simulation& simulation, const Sample& sample,
 }
 
 /// Fills in the parts of the record that gather over the steps.
-RunRecord step_to_the_end(Simulation& simulation, SignalsFile& signals, Report& report,
+RunRecord step_to_the_end(Batch& simulation, SignalsFile& signals, Report& report,
                           std::optional<TimeSeries>& series) {
   const Model& model = simulation.model();
   RunRecord run;
@@ -126,7 +126,7 @@ RunRecord step_to_the_end(Simulation& simulation, SignalsFile& signals, Report& 
   return run;
 }
 
-void record_the_end(const Simulation& simulation, RunRecord& run) {
+void record_the_end(const Batch& simulation, RunRecord& run) {
   run.backend = simulation.backend_name();
   run.backend_description = simulation.backend_description();
   run.worlds = simulation.worlds();
@@ -139,7 +139,7 @@ void record_the_end(const Simulation& simulation, RunRecord& run) {
   run.stages = simulation.stage_times();
 }
 
-void save_terrain(const Simulation& simulation, const std::filesystem::path& file, RunRecord& run) {
+void save_terrain(const Batch& simulation, const std::filesystem::path& file, RunRecord& run) {
   const Model& model = simulation.model();
   SurfacePatch surface =
       simulation.surface(0, saved_window(model.terrain, simulation.disturbed(0)));
@@ -160,8 +160,8 @@ void save_terrain(const Simulation& simulation, const std::filesystem::path& fil
   run.fill_volume = works.fill;
 }
 
-void save_report(const Simulation& simulation, const std::filesystem::path& file,
-                 const Report& report, const RunRecord& run) {
+void save_report(const Batch& simulation, const std::filesystem::path& file, const Report& report,
+                 const RunRecord& run) {
   constexpr double map_margin = 1;  // m
   const ColumnRange window =
       work_window(simulation.model().terrain, simulation.disturbed(0), map_margin);
@@ -173,7 +173,7 @@ void save_report(const Simulation& simulation, const std::filesystem::path& file
 void run_scene(const RunRequest& request) {
   const auto model =
       std::make_shared<const Model>(read_scene(request.scene.file, request.scene.overrides));
-  Simulation simulation(model, {.backend = request.backend, .worlds = request.worlds});
+  Batch simulation(model, {.backend = request.backend, .worlds = request.worlds});
 
   listen_for_stop_requests();
   const std::filesystem::path out =

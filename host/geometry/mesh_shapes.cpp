@@ -8,11 +8,11 @@
 #include <mutex>
 #include <tuple>
 
+#include "berm/input_error.hpp"
 #include "host/geometry/distance_field.hpp"
 #include "host/geometry/import/mesh_file.hpp"
 #include "host/geometry/mesh_mass.hpp"
 #include "host/hulls/hulls.hpp"
-#include "host/model/input_error.hpp"
 
 namespace berm {
 namespace {

@@ -6,8 +6,8 @@
 #include <memory>
 #include <string>
 
+#include "berm/input_error.hpp"
 #include "host/hulls/hulls.hpp"
-#include "host/model/input_error.hpp"
 
 extern "C" {
 #include <libqhull_r/libqhull_r.h>

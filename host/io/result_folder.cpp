@@ -9,8 +9,8 @@
 #include <cerrno>
 #include <random>
 
+#include "berm/input_error.hpp"
 #include "host/io/summary.hpp"
-#include "host/model/input_error.hpp"
 
 namespace berm {
 namespace fs = std::filesystem;

@@ -4,11 +4,13 @@
 
 #include <set>
 
+#include "host/io/scene/dataset.hpp"
 #include "host/io/scene/document.hpp"
 #include "host/io/scene/earthworks.hpp"
 #include "host/io/scene/mechanism.hpp"
 #include "host/io/scene/output.hpp"
 #include "host/io/scene/placement.hpp"
+#include "host/io/scene/sensors.hpp"
 #include "host/io/scene/site.hpp"
 #include "host/io/scene/values.hpp"
 #include "host/machines/fleet.hpp"
@@ -109,7 +111,7 @@ void check_parts(const Entry& scene, const Scene& result) {
 Scene build_scene(const Entry& scene, const std::filesystem::path& folder) {
   check_format(scene);
   scene.allow_keys({"format", "simulation", "terrain", "soil", "body", "joint", "track", "wheel",
-                    "driveline", "machine", "loose", "pile", "output"});
+                    "driveline", "machine", "loose", "pile", "sensor", "dataset", "output"});
   Scene result;
   Model& model = result.model;
   if (const Entry* simulation = scene.find("simulation")) {
@@ -131,6 +133,8 @@ Scene build_scene(const Entry& scene, const std::filesystem::path& folder) {
   read_fittings(scene, model);
   move_mechanism(model, {.position = -model.origin});
   check_parts(scene, result);
+  read_sensors(scene, folder, model);
+  result.dataset = read_dataset(scene, model);
   return result;
 }
 

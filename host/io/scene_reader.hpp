@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "host/model/input_error.hpp"
+#include "berm/input_error.hpp"
 #include "host/model/model.hpp"
 
 namespace berm {
@@ -21,9 +21,12 @@ struct PlacedMachine {
   std::size_t joint_count = 0;
 };
 
+struct DatasetPlan;
+
 struct Scene {
   Model model;
   std::vector<PlacedMachine> machines;
+  std::shared_ptr<const DatasetPlan> dataset{};
 };
 
 /// Each override is `KEY=VALUE`, as for `--set`. Throws InputError.

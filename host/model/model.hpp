@@ -29,6 +29,7 @@ struct Pose {
 
 struct Mesh;
 struct Powertrain;
+struct SensorSet;
 
 inline constexpr double unlimited = std::numeric_limits<double>::infinity();
 
@@ -192,8 +193,9 @@ struct Stepping {
 struct Output {
   std::string terrain = "terrain.tif";
   bool report = true;
-  std::string series{};     ///< The name of a time series for ParaView; empty for none.
-  double series_every = 0;  ///< s
+  std::string series{};         ///< The name of a time series for ParaView; empty for none.
+  double series_every = 0;      ///< s
+  double checkpoint_every = 0;  ///< s; zero for never.
 };
 
 struct Model {
@@ -209,6 +211,7 @@ struct Model {
   std::vector<std::array<int, 2>> contact_pairs;  ///< Bodies that collide despite their group.
   std::vector<LooseSoil> loose;
   std::vector<Grain> grains;
+  std::shared_ptr<const SensorSet> sensors{};  ///< Null where there are none.
   Output output;
   std::vector<std::string> warnings;  ///< What the readers found doubtful.
 };

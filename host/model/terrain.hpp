@@ -1,12 +1,40 @@
 // The ground as it is before anything touches it.
 #pragma once
 
+#include <initializer_list>
+#include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "host/model/soil_volume.hpp"
 
 namespace berm {
+
+/// Numbers that copies share: every episode has its own model, and a
+/// survey may take a gigabyte.
+class Heights {
+ public:
+  Heights(std::vector<float> values = {})
+      : values_(std::make_shared<std::vector<float>>(std::move(values))) {}
+  Heights(std::initializer_list<float> values) : Heights(std::vector<float>(values)) {}
+
+  [[nodiscard]] const std::vector<float>& values() const { return *values_; }
+  [[nodiscard]] const float* data() const { return values_->data(); }
+  [[nodiscard]] std::size_t size() const { return values_->size(); }
+  [[nodiscard]] const float* begin() const { return data(); }
+  [[nodiscard]] const float* end() const { return data() + size(); }
+  float operator[](std::size_t index) const { return (*values_)[index]; }
+
+  /// In place, unless a copy shares them.
+  void lower_by(double drop) {
+    if (values_.use_count() > 1) *this = Heights(*values_);
+    for (float& height : *values_) height = static_cast<float>(height - drop);
+  }
+
+ private:
+  std::shared_ptr<std::vector<float>> values_;
+};
 
 /// Heights on a regular grid, in local coordinates. Flat ground is a single cell.
 struct Survey {
@@ -16,7 +44,7 @@ struct Survey {
   double cell_y = 1;
   double west = 0;  ///< The grid's outer corner.
   double south = 0;
-  std::vector<float> heights{0.0F};  ///< Of cell centres; the first row is the south. NaN: no data.
+  Heights heights{0.0F};  ///< Of cell centres; the first row is the south. NaN: no data.
 };
 
 /// A rectangle of voxel columns, [x0, x1) by [y0, y1). Column (x, y) is centred on the local point

@@ -6,6 +6,10 @@
 
 #include "host/multibody/problem.hpp"
 
+namespace berm {
+class Archive;
+}
+
 namespace berm::multibody {
 
 /// The rigid contacts are a problem's first `contacts` blocks.
@@ -19,7 +23,7 @@ class ContactHistory {
   };
 
   void reserve(int contacts) { entries_.reserve(contacts); }
-  [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
+  std::vector<Entry>& entries() { return entries_; }
 
   void record(const Problem& problem, int contacts);
 

@@ -46,13 +46,19 @@ DrivelineState Drivetrain::first_state() const {
           .shafts = std::vector<ShaftState>(powertrain_->shafts.size())};
 }
 
-void Drivetrain::read_commands(double time, double step) {
-  throttle_ = scheduled(powertrain_->throttle, time, step);
-  selected_gear_ = static_cast<int>(scheduled(powertrain_->gear, time, step));
-  const double brake = scheduled(powertrain_->brake, time, step);
+DrivelineCommand Drivetrain::read_commands(double time, double step,
+                                           const DrivelineControls& held) {
+  const Powertrain& train = *powertrain_;
+  throttle_ = std::clamp(held.throttle.value_or(scheduled(train.throttle, time, step)), 0.0, 1.0);
+  selected_gear_ = static_cast<int>(
+      std::clamp<double>(std::round(held.gear.value_or(scheduled(train.gear, time, step))),
+                         -std::ssize(train.reverse), std::ssize(train.forward)));
+  const double brake =
+      std::clamp(held.brake.value_or(scheduled(train.brake, time, step)), 0.0, 1.0);
   for (int index = 0; index < std::ssize(brakes_); ++index) {
     brakes_[index] = std::max(brake, scheduled(powertrain_->shafts[index].brake, time, step));
   }
+  return {throttle_, brake, static_cast<double>(selected_gear_)};
 }
 
 void Drivetrain::shift(double step, DrivelineState& state) const {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "host/model/powertrain.hpp"
+#include "host/multibody/controls.hpp"
 #include "host/multibody/joints.hpp"
 
 namespace berm::multibody {
@@ -35,7 +36,7 @@ class Drivetrain {
   /// Idling in neutral.
   [[nodiscard]] DrivelineState first_state() const;
 
-  void read_commands(double time, double step);
+  DrivelineCommand read_commands(double time, double step, const DrivelineControls& held);
   void shift(double step, DrivelineState& state) const;
 
   /// Adds a mover and several blocks to the problem.

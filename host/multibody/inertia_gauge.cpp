@@ -5,11 +5,10 @@
 namespace berm::multibody {
 namespace {
 
-bool has_servo(const Model& model, std::span<const int> linkage) {
-  return std::ranges::any_of(linkage, [&](int joint) {
-    const std::optional<Motor>& motor = model.joints[joint].motor;
-    return motor && motor->mode == MotorMode::position;
-  });
+/// A program may put any motor into position mode.
+bool has_motor(const Model& model, std::span<const int> linkage) {
+  return std::ranges::any_of(linkage,
+                             [&](int joint) { return model.joints[joint].motor.has_value(); });
 }
 
 std::vector<std::vector<int>> links_of(const Topology& topology, int linkage) {
@@ -32,7 +31,7 @@ std::vector<std::vector<int>> links_of(const Topology& topology, int linkage) {
 Capacity capacity_for(const Model& model, const Topology& topology) {
   int joints = 0;
   for (const std::vector<int>& linkage : topology.linkages) {
-    if (has_servo(model, linkage)) joints = std::max(joints, static_cast<int>(linkage.size()));
+    if (has_motor(model, linkage)) joints = std::max(joints, static_cast<int>(linkage.size()));
   }
   return {mover_of(static_cast<int>(model.bodies.size())), 2 * joints + 1,
           Coupling::max_rows * joints, gear_terms * joints};
@@ -47,7 +46,7 @@ InertiaGauge::InertiaGauge(const Model& model)
       capacity_(capacity_for(model, topology_)),
       solver_(capacity_) {
   for (int linkage = 0; linkage < std::ssize(links_); ++linkage) {
-    if (has_servo(model, topology_.linkages[linkage]))
+    if (has_motor(model, topology_.linkages[linkage]))
       links_[linkage] = links_of(topology_, linkage);
   }
   problem_.reserve(capacity_);

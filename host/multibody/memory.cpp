@@ -1,46 +1,12 @@
 #include "host/multibody/memory.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
+
+#include "host/multibody/transfers.hpp"
 
 namespace berm::multibody {
 namespace {
-
-/// Hashes values and not bytes, since padding is not state.
-class Hasher {
- public:
-  void add(std::uint64_t word) {
-    constexpr std::uint64_t odd_mixer = 0x9e3779b97f4a7c15;
-    hash_ = (std::rotl(hash_, 29) ^ word) * odd_mixer + 1;
-  }
-  void add(double number) { add(std::bit_cast<std::uint64_t>(number)); }
-  void add(Bound bound) { add(static_cast<std::uint64_t>(bound)); }
-  void add(const ContactGuess& guess) {
-    add(guess.bound);
-    add(static_cast<std::uint64_t>(guess.grip.sliding));
-    add(static_cast<std::uint64_t>(guess.grip.pressed));
-    add(guess.grip.softness);
-    for (const double number : guess.direction) add(number);
-    for (const double number : guess.impulse) add(number);
-  }
-  void add(const MotorState& motor) {
-    for (const double command : motor.delay.commands) add(command);
-    add(static_cast<std::uint64_t>(motor.delay.oldest));
-    add(motor.due.value_or(unlimited));
-    add(motor.bound);
-  }
-  void add(const DrivelineState& driveline) {
-    add(static_cast<std::uint64_t>(driveline.reading.gear));
-    add(driveline.governor);
-    add(driveline.clutch);
-    for (const ShaftState& shaft : driveline.shafts) add(shaft.friction);
-  }
-  [[nodiscard]] std::uint64_t value() const { return hash_; }
-
- private:
-  std::uint64_t hash_ = 0;
-};
 
 template <typename Visit>
 void for_each_coordinate(const Memory& memory, Visit visit) {
@@ -102,30 +68,41 @@ bool Memory::finite() const {
   return all;
 }
 
-std::uint64_t Memory::hash() const {
-  Hasher hasher;
-  for_each_coordinate(*this, [&](double number) { hasher.add(number); });
-  for (const JointState& joint : joints) {
-    hasher.add(joint.motor);
-    hasher.add(joint.low_stop);
-    hasher.add(joint.high_stop);
-  }
-  for (const DrivelineState& driveline : drivelines) hasher.add(driveline);
-  for (const RigidMemory& contact : rigid_contacts) {
-    hasher.add(contact.shapes);
-    for (const double number : contact.arm) hasher.add(number);
-    hasher.add(contact.guess);
-    hasher.add(contact.arrival_speed);
-  }
-  for (const ContactHistory::Entry& entry : history.entries()) {
-    for (const double number : entry.normal) hasher.add(number);
-    for (const double number : entry.impulse) hasher.add(number);
-  }
-  for (const SoilMemory& contact : soil_contacts) {
-    hasher.add(static_cast<std::uint64_t>(contact.key));
-    hasher.add(contact.guess);
-  }
-  return hasher.value();
+// These are found through their second argument, so they cannot be in an unnamed namespace.
+static void transfer(Archive& archive, ContactGuess& guess) {
+  archive(guess.bound, guess.grip.sliding, guess.grip.pressed, guess.grip.softness, guess.direction,
+          guess.impulse);
+}
+
+static void transfer(Archive& archive, JointState& joint) {
+  MotorState& motor = joint.motor;
+  archive(joint.reading, joint.low_stop, joint.high_stop);
+  archive(motor.mode, motor.delay.oldest, motor.demand, motor.due, motor.bound);
+  archive.fixed(motor.delay.commands);
+}
+
+static void transfer(Archive& archive, ShaftState& shaft) { archive(shaft.torque, shaft.friction); }
+
+static void transfer(Archive& archive, DrivelineState& driveline) {
+  archive(driveline.reading, driveline.gear_time, driveline.governor, driveline.clutch);
+  archive.fixed(driveline.shafts);
+}
+
+static void transfer(Archive& archive, RigidMemory& contact) {
+  archive(contact.shapes, contact.index, contact.arm, contact.guess, contact.arrival_speed);
+}
+
+static void transfer(Archive& archive, ContactHistory::Entry& entry) {
+  archive(entry.movers, entry.block, entry.normal, entry.impulse);
+}
+
+static void transfer(Archive& archive, SoilMemory& contact) { archive(contact.key, contact.guess); }
+
+void Memory::transfer(Archive& archive) {
+  archive.fixed(bodies);
+  archive.fixed(joints);
+  archive.fixed(drivelines);
+  archive(rigid_contacts, history.entries(), soil_contacts);
 }
 
 }  // namespace berm::multibody

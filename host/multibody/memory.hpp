@@ -39,7 +39,7 @@ struct Memory {
   [[nodiscard]] ContactGuess recall(const SoilContact& contact) const;
 
   [[nodiscard]] bool finite() const;
-  [[nodiscard]] std::uint64_t hash() const;
+  void transfer(Archive& archive);
 };
 
 }  // namespace berm::multibody

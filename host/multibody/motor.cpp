@@ -96,6 +96,17 @@ double DelayLine::pass(double command) {
   return commands[oldest] + fraction * (leaving - commands[oldest]);
 }
 
+void change_mode(MotorMode mode, const JointReading& joint, MotorState& state) {
+  if (mode == MotorMode::effort) {
+    state.demand = joint.effort;
+  } else if (state.mode == MotorMode::effort) {
+    state.demand = joint.velocity;
+  }
+  state.mode = mode;
+  std::ranges::fill(state.delay.commands,
+                    mode == MotorMode::position ? joint.position : state.demand);
+}
+
 // Steering the point where the lag would let the joint stop makes the motion a first-order lag of
 // the ideal one, so the lag cannot make it overshoot.
 double distance_to_go(const Motor& motor, const MotorState& state, double error, double step) {
@@ -119,7 +130,7 @@ double approach_speed(const Motor& motor, double distance, double inertia, doubl
 
 void follow(const Motor& motor, double wanted, double step, MotorState& state) {
   const double limit =
-      motor.mode == MotorMode::effort ? effort_limit(motor, wanted) : motor.max_speed;
+      state.mode == MotorMode::effort ? effort_limit(motor, wanted) : motor.max_speed;
   state.demand = std::lerp(state.demand, std::clamp(wanted, -limit, limit), lag_share(motor, step));
   // A lag never ends, and would otherwise decay into subnormal numbers.
   constexpr double negligible = 1e-30;
@@ -137,7 +148,7 @@ void pose_motor(const Motor& motor, const Mounting& mounting, const JointReading
   row.bound = state.bound;
   const double from = motor_position(mounting, joint, state);
   state.due.reset();
-  if (motor.mode == MotorMode::effort) {
+  if (state.mode == MotorMode::effort) {
     pose_effort(motor, state.demand, joint.velocity, step, row);
   } else {
     double speed = state.demand;

@@ -28,12 +28,16 @@ struct DelayLine {
 
 /// What a motor keeps from step to step.
 struct MotorState {
+  MotorMode mode = MotorMode::speed;
   DelayLine delay;
   double demand = 0;  ///< After the lag: an effort in effort mode, and else a speed.
   /// Where the last step's speed brought the motor, unless it gave way.
   std::optional<double> due;
   Bound bound = Bound::inside;
 };
+
+/// Until its first command of the new kind arrives, the motor goes on as the joint is now.
+void change_mode(MotorMode mode, const JointReading& joint, MotorState& state);
 
 /// How far a motor in position mode has yet to be sent: to its set point from where it would stop.
 double distance_to_go(const Motor& motor, const MotorState& state, double error, double step);

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "host/multibody/stepper.hpp"
+#include "host/multibody/transfers.hpp"
 #include "host/multibody/yielding_ground.hpp"
 
 namespace berm {
@@ -15,6 +16,20 @@ Multibody::Multibody(const Model& model, int max_aggregates, int max_soil_contac
 Multibody::Multibody(Multibody&&) noexcept = default;
 Multibody& Multibody::operator=(Multibody&&) noexcept = default;
 Multibody::~Multibody() = default;
+
+Controls& Multibody::controls() { return stepper_->controls; }
+
+bool Multibody::controls_are_finite() const {
+  const Controls& controls = stepper_->controls;
+  return std::ranges::all_of(controls.motors,
+                             [](const std::optional<MotorCommand>& command) {
+                               return !command || std::isfinite(command->value);
+                             }) &&
+         std::ranges::all_of(controls.drivelines, [](const DrivelineControls& held) {
+           return std::isfinite(held.throttle.value_or(0)) &&
+                  std::isfinite(held.brake.value_or(0)) && std::isfinite(held.gear.value_or(0));
+         });
+}
 
 void Multibody::begin_step(double time, const Ground& ground) {
   Stepper& stepper = *stepper_;
@@ -104,10 +119,18 @@ void Multibody::integrate() {
 
 const BodyState& Multibody::body(int index) const { return stepper_->memory.bodies[index]; }
 
+const BodyState& Multibody::body_before(int index) const { return stepper_->starts[index]; }
+
+MotorCommand Multibody::command(int joint) const { return stepper_->commands[joint]; }
+
 JointReading Multibody::joint(int index) const { return stepper_->memory.joints[index].reading; }
 
 DrivelineReading Multibody::driveline(int index) const {
   return stepper_->memory.drivelines[index].reading;
+}
+
+DrivelineCommand Multibody::driveline_command(int index) const {
+  return stepper_->driveline_commands[index];
 }
 
 std::span<const GroundLoad> Multibody::ground_loads() const { return stepper_->ground_loads; }
@@ -126,6 +149,22 @@ SolveReport Multibody::last_solve() const { return stepper_->report; }
 
 bool Multibody::finite() const { return stepper_->forces_finite && stepper_->memory.finite(); }
 
-std::uint64_t Multibody::hash() const { return stepper_->memory.hash(); }
+std::uint64_t Multibody::hash() const {
+  Archive archive;
+  stepper_->memory.transfer(archive);
+  return archive.hash();
+}
+
+void Multibody::transfer(Archive& archive) {
+  Stepper& stepper = *stepper_;
+  archive(stepper.memory, stepper.forces_finite);
+  archive.fixed(stepper.controls.motors);
+  archive.fixed(stepper.controls.drivelines);
+  // Only readings need these.
+  archive.fixed(stepper.commands);
+  archive.fixed(stepper.driveline_commands);
+  archive.fixed(stepper.starts);
+  archive.fixed(stepper.wrenches);
+}
 
 }  // namespace berm

@@ -6,11 +6,14 @@
 #include <span>
 
 #include "host/model/model.hpp"
+#include "host/multibody/controls.hpp"
 #include "host/multibody/ground.hpp"
 #include "host/multibody/soil_contact.hpp"
 #include "host/multibody/state.hpp"
 
 namespace berm {
+
+class Archive;
 
 namespace multibody {
 struct Stepper;
@@ -25,6 +28,11 @@ class Multibody {
   Multibody(Multibody&&) noexcept;
   Multibody& operator=(Multibody&&) noexcept;
   ~Multibody();
+
+  /// They hold until they are changed.
+  Controls& controls();
+  /// False if one of them is NaN or infinite. Such a world must not step.
+  [[nodiscard]] bool controls_are_finite() const;
 
   /// Reads the controls and paths at `time`, the step's start, and finds rigid contacts. Forgets
   /// the last step's aggregates, loads and soil contacts.
@@ -52,8 +60,13 @@ class Multibody {
 
   /// After `begin_step`, a path-driven body already has this step's velocity.
   [[nodiscard]] const BodyState& body(int index) const;
+  /// As it was when the last step began.
+  [[nodiscard]] const BodyState& body_before(int index) const;
   [[nodiscard]] JointReading joint(int index) const;
+  /// What the joint's motor was told in the last step, before its dead time.
+  [[nodiscard]] MotorCommand command(int joint) const;
   [[nodiscard]] DrivelineReading driveline(int index) const;
+  [[nodiscard]] DrivelineCommand driveline_command(int index) const;
 
   /// These hold from `solve` until the next `begin_step`.
   [[nodiscard]] Vector3 aggregate_velocity(int aggregate) const;
@@ -67,7 +80,10 @@ class Multibody {
 
   /// False once any state is NaN or infinite.
   [[nodiscard]] bool finite() const;
+  /// The controls are left out of it, so that a schedule and a program can reach the same state.
   [[nodiscard]] std::uint64_t hash() const;
+  /// Between steps.
+  void transfer(Archive& archive);
 
  private:
   std::unique_ptr<multibody::Stepper> stepper_;

@@ -52,7 +52,10 @@ Stepper::Stepper(const Model& source, int max_aggregates, int max_soil_contacts)
           capacity_for(source, max_aggregates, collision.expected_contacts() + max_soil_contacts)),
       solver(capacity),
       gauge(source),
+      controls{decltype(Controls::motors)(source.joints.size()),
+               std::vector<DrivelineControls>(source.drivelines.size())},
       commands(source.joints.size()),
+      driveline_commands(source.drivelines.size()),
       loads(source.bodies.size()),
       lumps(source.bodies.size()),
       pushes(source.bodies.size()),
@@ -66,7 +69,9 @@ Stepper::Stepper(const Model& source, int max_aggregates, int max_soil_contacts)
     JointState& state = memory.joints.emplace_back();
     couplings.emplace_back(model, index).measure(memory.bodies, 0, state);
     const std::optional<Motor>& motor = model.joints[index].motor;
-    if (motor) state.motor.delay = DelayLine(motor->dead_time, step);
+    if (!motor) continue;
+    commands[index].mode = state.motor.mode = motor->mode;
+    state.motor.delay = DelayLine(motor->dead_time, step);
   }
   for (const Driveline& driveline : model.drivelines) {
     memory.drivelines.push_back(drivetrains.emplace_back(driveline).first_state());

@@ -61,10 +61,12 @@ struct Stepper {
   SplitSolver solver;
   InertiaGauge gauge;
   Memory memory;
+  Controls controls;
 
   // Rebuilt in every step.
   double time = 0;
-  std::vector<double> commands;  ///< For each joint's motor.
+  std::vector<MotorCommand> commands;  ///< For each joint's motor.
+  std::vector<DrivelineCommand> driveline_commands;
   Problem problem;
   SolveReport report;
   bool forces_finite = true;

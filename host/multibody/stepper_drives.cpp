@@ -6,9 +6,14 @@ namespace berm::multibody {
 void Stepper::read_commands() {
   for (int index = 0; index < std::ssize(model.joints); ++index) {
     const std::optional<Motor>& motor = model.joints[index].motor;
-    if (motor) commands[index] = scheduled(motor->schedule, time, step);
+    if (!motor) continue;
+    commands[index] = controls.motors[index].value_or(
+        MotorCommand{motor->mode, scheduled(motor->schedule, time, step)});
   }
-  for (Drivetrain& drivetrain : drivetrains) drivetrain.read_commands(time, step);
+  for (int index = 0; index < std::ssize(drivetrains); ++index) {
+    driveline_commands[index] =
+        drivetrains[index].read_commands(time, step, controls.drivelines[index]);
+  }
 }
 
 void Stepper::run_motors() {
@@ -16,8 +21,10 @@ void Stepper::run_motors() {
     const std::optional<Motor>& motor = model.joints[index].motor;
     if (!motor || !couplings[index].acts()) continue;
     JointState& state = memory.joints[index];
-    double wanted = state.motor.delay.pass(commands[index]);
-    if (motor->mode == MotorMode::position) {
+    const MotorCommand& command = commands[index];
+    if (command.mode != state.motor.mode) change_mode(command.mode, state.reading, state.motor);
+    double wanted = state.motor.delay.pass(command.value);
+    if (command.mode == MotorMode::position) {
       const double position =
           motor_position(couplings[index].mounting(), state.reading, state.motor);
       const double distance = distance_to_go(*motor, state.motor, wanted - position, step);

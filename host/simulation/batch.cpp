@@ -1,118 +1,241 @@
-// Builds the worlds, and steps them.
+// What the rest of berm may ask of a batch of worlds.
 #include "host/simulation/batch.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
-#include <chrono>
+#include <new>
+#include <stdexcept>
 
-#include "host/model/input_error.hpp"
-#include "host/soil/multiscale.hpp"
+#include "berm/input_error.hpp"
+#include "host/model/archive.hpp"
+#include "host/simulation/batch_parts.hpp"
+#include "host/soil/multiscale_setup.hpp"
 
 namespace berm {
 namespace {
 
-/// From this many worlds, a device that runs by itself gets them in two halves, so that the host
-/// solves one while it works on the other.
-constexpr int least_worlds_to_halve = 64;
+constexpr const char* no_memory =
+    "The soil does not fit in memory. Run fewer worlds, raise terrain.resolution, or raise "
+    "memory_limit_mb (--memory-limit-mb) if it is set.";
 
-template <class Job>
-void for_each_on_host(Backend& backend, int count, Job job) {
-  backend.for_each_on_host(
-      count, [](void* context, int i) { (*static_cast<Job*>(context))(i); }, &job);
-}
-
-/// Runs `job(world)` for the group's worlds that have no fault, and charges each its time.
-template <class Job>
-void for_each_running(Backend& backend, std::vector<HostState>& worlds, const Group& group,
-                      Job job) {
-  for_each_on_host(backend, group.count, [&](int place) {
-    HostState& world = worlds[group.first + place];
-    if (world.fault != nullptr) return;
-    const auto began = std::chrono::steady_clock::now();
-    job(world);
-    world.seconds +=
-        std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
-  });
-}
-
-void check_memory(const Backend& backend, const WorldSize& size, int worlds) {
-  const double needed = static_cast<double>(Layout(size, 1).bytes()) * worlds;
-  const auto there = static_cast<double>(backend.total_memory());
-  if (needed <= there) return;
-  throw InputError(fmt::format(
-      "{} worlds need at least {:.0f} MB, and the {} back end has {:.0f} MB. Ask for fewer worlds, "
-      "or raise terrain.resolution.",
-      worlds, needed / 1e6, backend.name(), there / 1e6));
+template <class Error, class Action>
+void explaining_memory(const Action& action) {
+  try {
+    action();
+  } catch (const std::bad_alloc&) {
+    throw Error(no_memory);
+  }
 }
 
 }  // namespace
 
-Simulation::Batch::Batch(std::shared_ptr<const Model> scene, const SimulationOptions& options)
-    : model(std::move(scene)), backend(make_backend(options.backend)) {
-  const int count = options.worlds;
-  if (count < 1) throw InputError(fmt::format("worlds is {}; it must be at least 1.", count));
-  const auto setup =
-      std::make_shared<const MultiscaleSetup>(*model, *backend, options.buffer_scale);
-  check_memory(*backend, setup->size, count);
+Batch::Batch(const std::shared_ptr<const Model>& model, const BatchOptions& options)
+    : Batch([&](int /*world*/) { return model; }, options) {}
 
-  // On the CPU a group is one world, which a thread takes through the whole step in its own cache.
-  const bool apart = backend->asynchronous();
-  const int parts = apart ? (count >= least_worlds_to_halve ? 2 : 1) : count;
-  const Spread spread =
-      apart || count < backend->host_threads() ? Spread::when_large : Spread::never;
-  const CouplingCounts room = count_couplings(*model);
-  worlds.reserve(count);
-  for (int part = 0; part < parts; ++part) {
-    const int first = static_cast<int>(worlds.size());
-    const int size = (count - first) / (parts - part);
-    groups.push_back({std::make_unique<Multiscale>(setup, *backend, size, spread), first, size});
-    for (int place = 0; place < size; ++place) {
-      worlds.push_back({Multibody(*model, room.aggregates, room.contacts), part, place});
-    }
+Batch::Batch(const std::function<std::shared_ptr<const Model>(int)>& model_of,
+             const BatchOptions& options) {
+  try {
+    explaining_memory<InputError>([&] { parts_ = std::make_unique<Parts>(model_of, options); });
+  } catch (const BackendUnavailable& error) {
+    throw InputError(error.what());
   }
 }
 
-void Simulation::Batch::move_machines(const Group& group) {
-  const double time = static_cast<double>(steps) / model->simulation.steps_per_second;
-  SoilModel& soil = *group.soil;
-  for_each_running(*backend, worlds, group, [&](HostState& world) {
-    Multibody& machines = world.machines;
-    machines.begin_step(time, soil.ground(world.place));
-    soil.add_resistance(world.place, machines);
-    machines.solve();
-    soil.follow_solve(world.place, machines);
-    machines.integrate();
-    if (machines.finite()) {
-      soil.follow_motion(world.place, machines);
-    } else {
-      world.fault = "a body's position or velocity is no longer finite";
-    }
-  });
+Batch::~Batch() = default;
+
+void Batch::step(int count, const Observer& after_step) {
+  explaining_memory<std::runtime_error>([&] { parts_->step(count, after_step); });
 }
 
-void Simulation::Batch::read_reports(const Group& group) {
-  group.soil->finish();
-  for_each_running(*backend, worlds, group, [&](HostState& world) {
-    group.soil->read_report(world.place);
-    world.fault = group.soil->fault(world.place);
-  });
+void Batch::set_last_step(int world, std::int64_t step) {
+  parts_->state_of(world).last_step = step;
 }
 
-void Simulation::Batch::step() {
-  const auto start = [&](const Group& group) {
-    move_machines(group);
-    group.soil->submit();
+Controls& Batch::controls(int world) { return parts_->state_of(world).machines.controls(); }
+
+void Batch::reset(std::span<const Restart> restarts) {
+  Parts& parts = *parts_;
+  const auto start = [&] {
+    parts.for_each_group([&](const Group& group) { parts.start_prepared(group); });
   };
-  if (backend->asynchronous()) {
-    for (const Group& group : groups) start(group);
-    for (const Group& group : groups) read_reports(group);
-  } else {
-    for_each_on_host(*backend, static_cast<int>(groups.size()), [&](int index) {
-      start(groups[index]);
-      read_reports(groups[index]);
-    });
+  explaining_memory<std::runtime_error>([&] {
+    try {
+      parts.for_each_on_host(restarts.size(), [&](int i) { parts.prepare(restarts[i]); });
+    } catch (...) {
+      start();  // No world is left half made.
+      throw;
+    }
+    start();
+  });
+}
+
+std::vector<std::byte> Batch::save(int world) const {
+  Archive archive;
+  archive(parts_->state_of(world));
+  parts_->soil_of(world).transfer(parts_->slots[world].place, archive);
+  return archive.take();
+}
+
+void Batch::restore(const Restart& restart, std::span<const std::byte> state, int version) {
+  explaining_memory<std::runtime_error>([&] {
+    try {
+      parts_->prepare(restart);
+      Archive archive(state, version);
+      archive(parts_->state_of(restart.world));
+      parts_->soil_of(restart.world).transfer(parts_->slots[restart.world].place, archive);
+      archive.expect_end();
+    } catch (...) {
+      reset({&restart, 1});
+      throw;
+    }
+  });
+}
+
+void Batch::for_each(int count, const std::function<void(int)>& job) const {
+  parts_->for_each_on_host(count, [&](int i) { job(i); });
+}
+
+const Model& Batch::model(int world) const { return *parts_->state_of(world).model; }
+int Batch::worlds() const { return static_cast<int>(parts_->slots.size()); }
+std::int64_t Batch::steps(int world) const { return parts_->state_of(world).steps; }
+
+double Batch::time(int world) const {
+  return static_cast<double>(steps(world)) / model(world).simulation.steps_per_second;
+}
+
+std::string Batch::backend_name() const { return parts_->backend->name(); }
+std::string Batch::backend_description() const { return parts_->backend->description(); }
+
+BodyReading Batch::body(int world, int body) const {
+  const HostState& state = parts_->state_of(world);
+  const Wrench wrench = state.machines.soil_wrench(body);
+  const ToolReading tool = parts_->soil_of(world).tool_reading(parts_->slots[world].place, body);
+  return {state.machines.body(body).pose, wrench.force, wrench.torque, tool.penetration_force,
+          tool.payload};
+}
+
+const BodyState& Batch::motion(int world, int body) const {
+  return parts_->state_of(world).machines.body(body);
+}
+
+const BodyState& Batch::motion_before(int world, int body) const {
+  return parts_->state_of(world).machines.body_before(body);
+}
+
+double Batch::soil_work(int world, int body) const {
+  return parts_->state_of(world).soil_work[body];
+}
+
+double Batch::joint_work(int world, int joint) const {
+  return parts_->state_of(world).joint_work[joint];
+}
+
+MotorCommand Batch::command(int world, int joint) const {
+  MotorCommand command = parts_->state_of(world).machines.command(joint);
+  if (command.mode == MotorMode::position) command.value += model(world).joints[joint].start;
+  return command;
+}
+
+JointReading Batch::joint(int world, int joint) const {
+  JointReading reading = parts_->state_of(world).machines.joint(joint);
+  reading.position += model(world).joints[joint].start;
+  return reading;
+}
+
+DrivelineReading Batch::driveline(int world, int driveline) const {
+  return parts_->state_of(world).machines.driveline(driveline);
+}
+
+DrivelineCommand Batch::driveline_command(int world, int driveline) const {
+  return parts_->state_of(world).machines.driveline_command(driveline);
+}
+
+SoilReading Batch::soil(int world) const {
+  return parts_->soil_of(world).reading(parts_->slots[world].place);
+}
+
+FaultCode Batch::fault_code(int world) const { return parts_->state_of(world).fault; }
+
+std::string Batch::fault(int world) const {
+  switch (fault_code(world)) {
+    case FaultCode::none:
+      break;
+    case FaultCode::bad_command:
+      return "a control was NaN or infinite";
+    case FaultCode::body_runaway:
+      return "a body's speed is no longer finite, or is beyond any machine's";
+    case FaultCode::particle_runaway:
+      return "a particle's velocity is no longer finite";
+    case FaultCode::soil_crushed:
+      return "particles were crushed into each other; is soil trapped between two driven bodies?";
+    case FaultCode::out_of_memory:
+      return fmt::format(
+          "its soil could not grow within the {:.1f} MB that all worlds share. Raise "
+          "memory_limit_mb "
+          "(--memory-limit-mb) if it is set, run fewer worlds, or raise terrain.resolution.",
+          static_cast<double>(parts_->commons->budget().limit()) / 1e6);
   }
-  ++steps;
+  return "";
+}
+
+ColumnRange Batch::disturbed(int world) const {
+  return parts_->soil_of(world).disturbed(parts_->slots[world].place);
+}
+
+SurfacePatch Batch::surface(int world, const ColumnRange& columns) const {
+  return parts_->soil_of(world).surface(parts_->slots[world].place, columns);
+}
+
+MassLedger Batch::mass(int world) const {
+  MassLedger sum;
+  for (const MassLedger& soil : parts_->soil_of(world).mass(parts_->slots[world].place)) {
+    sum = {sum.initial_kg + soil.initial_kg, sum.final_kg + soil.final_kg,
+           sum.left_kg + soil.left_kg, sum.error_kg + std::abs(soil.error_kg),
+           sum.moving_kg + soil.moving_kg};
+  }
+  return sum;
+}
+
+MassLedger Batch::mass(int world, int soil) const {
+  return parts_->soil_of(world).mass(parts_->slots[world].place).at(soil);
+}
+
+SoilVolume Batch::volume(int world) const {
+  return parts_->soil_of(world).volume(parts_->slots[world].place);
+}
+
+std::uint64_t Batch::state_hash(int world) const {
+  const HostState& state = parts_->state_of(world);
+  return hashed(state.machines.hash(), parts_->soil_of(world).hash(parts_->slots[world].place));
+}
+
+std::vector<Grain> Batch::particles(int world) const {
+  return parts_->soil_of(world).particles(parts_->slots[world].place);
+}
+
+Image Batch::render(int world, const Camera& camera) const {
+  const HostState& state = parts_->state_of(world);
+  return parts_->soil_of(world).render(parts_->slots[world].place, state.machines, camera);
+}
+
+std::vector<StageTime> Batch::stage_times() const {
+  std::vector<StageTime> times{{"host", 0}};
+  for (const Slot& slot : parts_->slots) times[0].seconds += slot.seconds;
+  for (const Group& group : parts_->groups) {
+    const std::vector<StageTime> stages = group.soil->stage_times();
+    times.resize(1 + stages.size());
+    for (std::size_t i = 0; i < stages.size(); ++i) {
+      times[1 + i] = {stages[i].name, times[1 + i].seconds + stages[i].seconds};
+    }
+  }
+  for (StageTime& stage : times) stage.seconds /= worlds();
+  return times;
+}
+
+std::size_t Batch::soil_bytes() const {
+  std::size_t bytes = 0;
+  for (const Group& group : parts_->groups) bytes += group.soil->bytes();
+  return bytes;
 }
 
 }  // namespace berm

@@ -2,7 +2,7 @@
 #include "host/simulation/inspector.hpp"
 
 #include "device/audit.hpp"
-#include "host/simulation/batch.hpp"
+#include "host/simulation/batch_parts.hpp"
 #include "host/soil/multiscale.hpp"
 
 namespace berm {
@@ -12,37 +12,37 @@ SoilBatch& device_batch(SoilModel& soil) { return dynamic_cast<Multiscale&>(soil
 
 }  // namespace
 
-std::vector<StageHash> Inspector::step_by_stage(Simulation& simulation) {
-  Simulation::Batch& batch = *simulation.batch_;
+std::vector<StageHash> Inspector::step_by_stage(Batch& simulation) {
+  Batch::Parts& batch = simulation.parts();
   std::vector<StageHash> hashes;
   for (const Group& group : batch.groups) {
     batch.move_machines(group);
     device_batch(*group.soil).submit_by_stage([&](Stage stage, const World& world) {
       if (group.first == 0) hashes.push_back({name_of(stage), hash_state(world)});
     });
-    batch.read_reports(group);
+    batch.read_reports(group, {});
   }
-  ++batch.steps;
   return hashes;
 }
 
-DensityRange Inspector::density_range(const Simulation& simulation, int world) {
-  Simulation::Batch& batch = *simulation.batch_;
+DensityRange Inspector::density_range(const Batch& simulation, int world) {
+  Batch::Parts& batch = simulation.parts();
   const CompactionRange range =
-      compaction_range(device_batch(batch.soil_of(world)).fetch(batch.worlds[world].place));
-  return {range.least * batch.model->soil.density, range.greatest * batch.model->soil.density};
+      compaction_range(device_batch(batch.soil_of(world)).fetch(batch.slots[world].place));
+  return {range.least * simulation.model(world).soil.density,
+          range.greatest * simulation.model(world).soil.density};
 }
 
-Backend& Inspector::backend(const Simulation& simulation) { return *simulation.batch_->backend; }
+Backend& Inspector::backend(const Batch& simulation) { return *simulation.parts().backend; }
 
-void Inspector::force_whole_device(Simulation& simulation) {
-  for (const Group& group : simulation.batch_->groups)
+void Inspector::force_whole_device(Batch& simulation) {
+  for (const Group& group : simulation.parts().groups)
     device_batch(*group.soil).set_spread(Spread::always);
 }
 
-int Inspector::growths(const Simulation& simulation) {
+int Inspector::growths(const Batch& simulation) {
   int growths = 0;
-  for (const Group& group : simulation.batch_->groups)
+  for (const Group& group : simulation.parts().groups)
     growths += device_batch(*group.soil).growths();
   return growths;
 }

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "device/runtime/backend.hpp"
-#include "host/simulation/simulation.hpp"
+#include "host/simulation/batch.hpp"
 
 namespace berm {
 
@@ -24,15 +24,15 @@ struct DensityRange {
 
 class Inspector {
  public:
-  /// Steps as `Simulation::step` does, but launches the device's stages one by one, and returns the
+  /// Steps as `Batch::step` does, but launches the device's stages one by one, and returns the
   /// hash of world 0's soil after each.
-  static std::vector<StageHash> step_by_stage(Simulation& simulation);
-  static DensityRange density_range(const Simulation& simulation, int world);
-  static Backend& backend(const Simulation& simulation);
+  static std::vector<StageHash> step_by_stage(Batch& simulation);
+  static DensityRange density_range(const Batch& simulation, int world);
+  static Backend& backend(const Batch& simulation);
   /// Makes the large-world schedule (every thread on one world) run whatever the size.
-  static void force_whole_device(Simulation& simulation);
+  static void force_whole_device(Batch& simulation);
   /// How often buffers have grown.
-  static int growths(const Simulation& simulation);
+  static int growths(const Batch& simulation);
 };
 
 }  // namespace berm

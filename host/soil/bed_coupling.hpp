@@ -16,6 +16,7 @@ class BedCoupling {
 
   [[nodiscard]] int body() const { return body_; }
   [[nodiscard]] double payload() const { return load_.mass; }
+  void transfer(Archive& archive);
 
  private:
   const Model* model_;

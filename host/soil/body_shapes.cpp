@@ -1,7 +1,6 @@
 #include "host/soil/body_shapes.hpp"
 
 #include <algorithm>
-#include <map>
 
 #include "host/model/mesh.hpp"
 #include "host/soil/conversions.hpp"
@@ -20,18 +19,22 @@ Livery livery_of(const Model& model, int index) {
 
 }  // namespace
 
-BodyShapes::BodyShapes(const Model& model, Backend& backend) : model_(&model) {
-  std::unique_ptr<Queue> queue;
-  std::map<const Mesh*, Span<const float>> uploaded{{nullptr, {}}};
+Span<const float> MeshFields::of(const std::shared_ptr<const Mesh>& mesh) {
+  if (!mesh) return {};
+  const std::scoped_lock lock(mutex_);
+  auto found = fields_.find(mesh);
+  if (found == fields_.end()) {
+    std::erase_if(fields_, [](const auto& entry) { return entry.first.use_count() == 1; });
+    found = fields_.emplace(mesh, DeviceArray<float>::sharing(backend_, mesh->field.values)).first;
+  }
+  return found->second.span();
+}
+
+BodyShapes::BodyShapes(const Model& model, MeshFields& fields) : model_(&model) {
   for (int index = 0; index < std::ssize(model.bodies); ++index) {
     const Livery livery = livery_of(model, index);
     for (const Shape& shape : model.bodies[index].shapes) {
-      const auto [field, is_new] = uploaded.try_emplace(shape.mesh.get());
-      if (is_new) {
-        if (!queue) queue = backend.make_queue();
-        field->second = fields_.emplace_back(backend, *queue, shape.mesh->field.values).span();
-      }
-      constants_.push_back({shape.sinks ? Livery::running_gear : livery, field->second});
+      constants_.push_back({shape.sinks ? Livery::running_gear : livery, fields.of(shape.mesh)});
     }
   }
 }

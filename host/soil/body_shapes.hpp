@@ -1,6 +1,9 @@
 // Every body's shapes as the device sees them.
 #pragma once
 
+#include <map>
+#include <memory>
+#include <mutex>
 #include <vector>
 
 #include "device/device_array.hpp"
@@ -9,11 +12,25 @@
 
 namespace berm {
 
+/// The meshes' distance fields on the device: one for each, however many shapes and worlds use it.
+class MeshFields {
+ public:
+  explicit MeshFields(Backend& backend) : backend_(backend) {}
+
+  /// Good while a model holds the mesh. Several threads may ask at once, between steps.
+  Span<const float> of(const std::shared_ptr<const Mesh>& mesh);
+
+ private:
+  Backend& backend_;
+  std::mutex mutex_;
+  std::map<std::shared_ptr<const Mesh>, DeviceArray<float>> fields_;
+};
+
 /// One for all the worlds of a model.
 class BodyShapes {
  public:
   /// The model must outlive this.
-  BodyShapes(const Model& model, Backend& backend);
+  BodyShapes(const Model& model, MeshFields& fields);
 
   [[nodiscard]] int count() const { return static_cast<int>(constants_.size()); }
 
@@ -29,7 +46,6 @@ class BodyShapes {
   };
 
   const Model* model_;
-  std::vector<DeviceArray<float>> fields_;  ///< One for each mesh, however many shapes use it.
   std::vector<Constants> constants_;
 };
 

@@ -109,13 +109,4 @@ ToolReading Couplings::reading(int body) const {
   return {};
 }
 
-std::uint64_t Couplings::hash() const {
-  StateHash hash;
-  for (const ToolCoupling& tool : tools_) tool.hash(hash);
-  for (const TreadCoupling& tread : treads_) tread.hash(hash);
-  for (const BluntFooting& footing : footings_) footing.hash(hash);
-  particles_.hash(hash);
-  return hash.value;
-}
-
 }  // namespace berm

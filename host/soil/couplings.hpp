@@ -35,7 +35,8 @@ class Couplings {
   void read_report(const World& exchange);
 
   [[nodiscard]] ToolReading reading(int body) const;
-  [[nodiscard]] std::uint64_t hash() const;
+  /// Between steps.
+  void transfer(Archive& archive);
 
  private:
   const Model* model_;

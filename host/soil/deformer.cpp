@@ -171,9 +171,4 @@ Vector3 Deformer::heading() const {
   return active_ ? Vector3(plate_.along.cross(Vector3::UnitZ())) : Vector3::Zero();
 }
 
-void Deformer::hash(StateHash& add) const {
-  add(std::array{sense_, advance_, idle_});
-  if (active_) soil_.hash(add);
-}
-
 }  // namespace berm

@@ -21,7 +21,7 @@ class Deformer {
 
   /// The level direction in which it pushes; zero while it does not.
   [[nodiscard]] Vector3 heading() const;
-  void hash(StateHash& add) const;
+  void transfer(Archive& archive);
 
  private:
   /// These set `plate_` to the face that looks along ± the tool's edge, or square to it, and say

@@ -95,12 +95,4 @@ void FailingSoil::follow_solve(const Multibody& machines) {
   velocity_ += catch_up_ * (machines.aggregate_velocity(aggregate_) - velocity_);
 }
 
-void FailingSoil::hash(StateHash& add) const {
-  add(ground_.level);
-  add(ground_.slope);
-  add(ground_.soil.shares);
-  add(velocity_);
-  add(std::array{ground_.soil.firmness, failure_.angle, failure_.area});
-}
-
 }  // namespace berm

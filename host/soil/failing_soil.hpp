@@ -24,7 +24,7 @@ class FailingSoil {
   [[nodiscard]] const Aggregate& wedge() const { return wedge_; }
   [[nodiscard]] const FailureSurface& surface() const { return failure_; }
   [[nodiscard]] const SoilState& soil() const { return ground_.soil; }
-  void hash(StateHash& add) const;
+  void transfer(Archive& archive);
 
  private:
   GroundMemory ground_;

@@ -32,11 +32,6 @@ bool PressRest::sleeps(double force, const Vector3& place, double voxel) {
   return false;
 }
 
-void PressRest::hash(StateHash& add) const {
-  add(position);
-  add(settled ? load : -load);
-}
-
 BluntFooting::BluntFooting(const Model& model, int body, int first_shape)
     : model_(&model),
       body_(body),
@@ -130,12 +125,6 @@ void BluntFooting::add_resistance(Multibody& machines) const {
     force -= (body.friction * load_ + body.adhesion * area_) * slip.normalized();
   }
   machines.add_force(body_, force, (point - state.centre).cross(force));
-}
-
-void BluntFooting::hash(StateHash& add) const {
-  add(std::array{load_, area_});
-  add(centre_);
-  rest_.hash(add);
 }
 
 }  // namespace berm

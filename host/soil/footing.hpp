@@ -33,7 +33,7 @@ struct PressRest {
 
   /// Notes a press of `force` at `place`, unless it may sleep.
   bool sleeps(double force, const Vector3& place, double voxel);
-  void hash(StateHash& add) const;
+  void transfer(Archive& archive);
 };
 
 /// A free body stands on the ground by contacts of its own, and the ground then yields. One on a
@@ -52,7 +52,7 @@ class BluntFooting {
   void read_report(const Press& press, const PressReport& report);
 
   [[nodiscard]] int body() const { return body_; }
-  void hash(StateHash& add) const;
+  void transfer(Archive& archive);
 
  private:
   void rest_on(const SurfaceMirror& ground, const BodyState& state, const Bearing& bearing,

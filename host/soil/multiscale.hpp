@@ -3,33 +3,21 @@
 
 #include <memory>
 
-#include "device/device_array.hpp"
-#include "device/soil_batch.hpp"
-#include "host/soil/body_shapes.hpp"
 #include "host/soil/couplings.hpp"
+#include "host/soil/multiscale_setup.hpp"
 
 namespace berm {
 
-/// What all the worlds of a model share.
-struct MultiscaleSetup {
-  MultiscaleSetup(const Model& scene, Backend& backend, double buffer_scale);
-
-  const Model& model;
-  SoilRules rules;
-  std::vector<ToolGeometry> tools;
-  BodyShapes shapes;
-  DeviceArray<float> survey;
-  SoilSeed seed;
-  WorldSize size;
-  PerSoil undisturbed_kg;
-};
-
 class Multiscale final : public SoilModel {
  public:
-  Multiscale(std::shared_ptr<const MultiscaleSetup> setup, Backend& backend, int worlds,
-             Spread spread);
+  /// `commons` must outlive this.
+  Multiscale(MultiscaleCommons& commons, int worlds, const WorldSize& size, Spread spread);
 
-  [[nodiscard]] const Ground& ground(int world) const override { return worlds_[world].ground; }
+  void prepare(int world, const std::shared_ptr<const Model>& model) override;
+  void start_prepared() override;
+  void transfer(int world, Archive& archive) override;
+
+  [[nodiscard]] const Ground& ground(int world) const override { return worlds_[world]->ground; }
   void add_resistance(int world, Multibody& machines) override;
   void follow_solve(int world, const Multibody& machines) override;
   void follow_motion(int world, const Multibody& machines) override;
@@ -37,7 +25,7 @@ class Multiscale final : public SoilModel {
   void finish() override { batch_.finish(); }
   void read_report(int world) override;
 
-  [[nodiscard]] const char* fault(int world) const override;
+  [[nodiscard]] FaultCode fault(int world) const override;
   [[nodiscard]] SoilReading reading(int world) const override;
   [[nodiscard]] ToolReading tool_reading(int world, int body) const override;
   [[nodiscard]] ColumnRange disturbed(int world) const override;
@@ -52,17 +40,27 @@ class Multiscale final : public SoilModel {
   Image render(int world, const Multibody& machines, const Camera& camera) override;
 
   SoilBatch& batch() { return batch_; }
+  [[nodiscard]] const BodyShapes& shapes(int world) const { return worlds_[world]->setup->shapes; }
 
  private:
   struct HostWorld {
+    HostWorld(std::shared_ptr<const MultiscaleSetup> source, const World& exchange);
+
+    std::shared_ptr<const MultiscaleSetup> setup;
     SurfaceMirror ground;
     Couplings couplings;
+    bool started = false;
+    std::array<Mass, max_soils> starting_change{};  ///< Against the undisturbed ground's.
+    std::optional<PerSoil> undisturbed_kg;          ///< Found when it is first asked for.
   };
+  using StageClock = std::array<std::uint64_t, stage_count>;
 
-  std::shared_ptr<const MultiscaleSetup> setup_;
+  void read_starting_ground(int world);
+
+  MultiscaleCommons& commons_;
   SoilBatch batch_;
-  std::vector<HostWorld> worlds_;
-  std::array<Mass, max_soils> starting_change_{};  ///< Against the undisturbed ground's.
+  std::vector<std::unique_ptr<HostWorld>> worlds_;
+  std::vector<StageClock> earlier_nanoseconds_;  ///< Of each world's episodes before this one.
 };
 
 const char* name_of(Stage stage);

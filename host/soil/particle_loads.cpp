@@ -64,12 +64,4 @@ void ParticleLoads::add_resistance(Multibody& machines) const {
   }
 }
 
-void ParticleLoads::hash(StateHash& add) const {
-  for (const Push& push : pushes_) {
-    add(push.force);
-    add(push.torque);
-    add(std::array{push.lift, push.mass});
-  }
-}
-
 }  // namespace berm

@@ -30,7 +30,7 @@ class ParticleLoads {
   }
 
   void add_resistance(Multibody& machines) const;
-  void hash(StateHash& add) const;
+  void transfer(Archive& archive);
 
  private:
   struct Push {

@@ -1,9 +1,7 @@
 // The times and units that the couplings share.
 #pragma once
 
-#include <bit>
 #include <cmath>
-#include <cstdint>
 
 #include "device/exchange.hpp"
 #include "host/model/model.hpp"
@@ -30,18 +28,5 @@ inline double moment_volume(const Model& model) {
 
 /// The kilograms in one unit of a report's masses.
 inline double moment_mass(const Model& model) { return model.soil.density * moment_volume(model); }
-
-/// A running hash of the numbers that a coupling carries from step to step.
-struct StateHash {
-  std::uint64_t value = 0;
-
-  void operator()(double number) { value = hashed(value, std::bit_cast<std::uint64_t>(number)); }
-
-  template <class Numbers>
-  requires requires(const Numbers& numbers) { numbers.begin(); }
-  void operator()(const Numbers& numbers) {
-    for (const auto& number : numbers) (*this)(number);
-  }
-};
 
 }  // namespace berm

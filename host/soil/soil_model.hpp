@@ -2,9 +2,11 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
+#include "berm/fault.hpp"
 #include "host/multibody/multibody.hpp"
 #include "host/simulation/readings.hpp"
 
@@ -16,11 +18,18 @@ struct ToolReading {
   double payload = 0;
 };
 
-/// The calls of a step come in the order below. Those that name a world may run for different
-/// worlds at once.
+/// The calls of a step come in the order below. Those, and `prepare`, may run for different
+/// worlds at once if they name one.
 class SoilModel {
  public:
   virtual ~SoilModel() = default;
+
+  /// The host's part of starting a world, or of starting it again.
+  virtual void prepare(int world, const std::shared_ptr<const Model>& model) = 0;
+  /// The device's part, for every world that was prepared.
+  virtual void start_prepared() = 0;
+  /// Between steps. Reading follows `prepare`, in place of `start_prepared`.
+  virtual void transfer(int world, Archive& archive) = 0;
 
   [[nodiscard]] virtual const Ground& ground(int world) const = 0;
   /// Before the machines' solve: adds the soil's bodies and contacts.
@@ -35,8 +44,7 @@ class SoilModel {
   /// Takes in what the device reported of a world that stepped.
   virtual void read_report(int world) = 0;
 
-  /// Why the soil stopped the world; null while it runs.
-  [[nodiscard]] virtual const char* fault(int world) const = 0;
+  [[nodiscard]] virtual FaultCode fault(int world) const = 0;
   [[nodiscard]] virtual SoilReading reading(int world) const = 0;
   [[nodiscard]] virtual ToolReading tool_reading(int world, int body) const = 0;
   [[nodiscard]] virtual ColumnRange disturbed(int world) const = 0;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "host/model/archive.hpp"
 #include "host/model/queries.hpp"
 #include "host/soil/earth_pressure.hpp"
 #include "host/soil/soil_rules.hpp"
@@ -166,6 +167,18 @@ SurfacePatch SurfaceMirror::patch(const ColumnRange& columns) const {
     }
   }
   return patch;
+}
+
+void SurfaceMirror::transfer(Archive& archive) {
+  const auto count = static_cast<int>(archive.length(table_->count, sizeof(Tile::columns)));
+  make_room(count);
+  for (int index = 0; index < count; ++index) {
+    Tile& tile = tiles_[index];
+    archive(tile.x, tile.y, tops_[index]);
+    archive.bytes(tile.columns, sizeof(tile.columns));
+    if (archive.reading()) add_tile(view_, tile.x * tile_edge, tile.y * tile_edge);
+  }
+  archive(disturbed_.x0, disturbed_.y0, disturbed_.x1, disturbed_.y1);
 }
 
 ColumnRect columns_under(const Terrain& terrain, const Eigen::AlignedBox3d& box, double margin) {

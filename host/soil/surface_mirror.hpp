@@ -12,6 +12,8 @@
 
 namespace berm {
 
+class Archive;
+
 class SurfaceMirror final : public Ground {
  public:
   /// Undisturbed. The model must outlive this.
@@ -41,6 +43,9 @@ class SurfaceMirror final : public Ground {
 
   [[nodiscard]] ColumnRange disturbed() const { return disturbed_; }
   [[nodiscard]] SurfacePatch patch(const ColumnRange& columns) const;
+
+  /// Reads into an undisturbed mirror.
+  void transfer(Archive& archive);
 
  private:
   void make_room(int tiles);

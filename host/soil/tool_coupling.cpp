@@ -99,10 +99,4 @@ void ToolCoupling::follow_solve(const Multibody& machines, Bearing& bearing) {
   }
 }
 
-void ToolCoupling::hash(StateHash& add) const {
-  soil_.hash(add);
-  for (const Deformer& deformer : deformers_) deformer.hash(add);
-  add(std::array{fill_, grounded_});
-}
-
 }  // namespace berm

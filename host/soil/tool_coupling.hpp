@@ -28,7 +28,7 @@ class ToolCoupling {
 
   [[nodiscard]] int body() const { return tool_->body; }
   [[nodiscard]] const ToolReading& reading() const { return reading_; }
-  void hash(StateHash& add) const;
+  void transfer(Archive& archive);
 
  private:
   void add_teeth(Multibody& machines);

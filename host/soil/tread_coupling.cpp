@@ -238,10 +238,4 @@ void TreadCoupling::read_report(const Press& press, const PressReport& report) {
   if (column_count(press.footprint) > 0) rest_.settled = report.yielding == 0;
 }
 
-void TreadCoupling::hash(StateHash& add) const {
-  for (const Patch& patch : patches_) add(std::array{patch.load, patch.slip});
-  add(lean_);
-  rest_.hash(add);
-}
-
 }  // namespace berm

@@ -20,7 +20,7 @@ class TreadCoupling {
   void follow_solve(const Multibody& machines);
   void follow_motion(const Pose& pose, Press& press);
   void read_report(const Press& press, const PressReport& report);
-  void hash(StateHash& add) const;
+  void transfer(Archive& archive);
 
  private:
   /// The gear's middle and its axes: along the track, along the axles, and up.

@@ -8,7 +8,7 @@
 #include <fstream>
 #include <system_error>
 
-#include "host/model/input_error.hpp"
+#include "berm/input_error.hpp"
 #include "host/volumes/checksum.hpp"
 #include "host/volumes/vdb_file.hpp"
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "host/model/input_error.hpp"
+#include "berm/input_error.hpp"
 #include "host/volumes/format.hpp"
 #include "host/volumes/resting_soil.hpp"
 
@@ -188,12 +188,14 @@ Survey survey_of(const RestingSoil& soil, double size) {
   const ColumnRange& window = soil.window();
   Survey survey{width_of(window), height_of(window), size, size,
                 window.x0 * size, window.y0 * size,  {}};
-  survey.heights.reserve(column_count(window));
+  std::vector<float> heights;
+  heights.reserve(column_count(window));
   for (int y = window.y0; y < window.y1; ++y) {
     for (int x = window.x0; x < window.x1; ++x) {
-      survey.heights.push_back(static_cast<float>(soil.start(x, y) * size));
+      heights.push_back(static_cast<float>(soil.start(x, y) * size));
     }
   }
+  survey.heights = std::move(heights);
   const float level = survey.heights[0];
   if (std::ranges::all_of(survey.heights, [&](float height) { return height == level; })) {
     return {1, 1, survey.columns * size, survey.rows * size, survey.west, survey.south, {level}};

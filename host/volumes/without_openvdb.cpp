@@ -1,5 +1,5 @@
 // What a build without OpenVDB answers when it is asked for a volume.
-#include "host/model/input_error.hpp"
+#include "berm/input_error.hpp"
 #include "host/volumes/vdb_file.hpp"
 
 namespace berm {

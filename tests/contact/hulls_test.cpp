@@ -7,8 +7,8 @@
 #include <filesystem>
 #include <random>
 
+#include "berm/input_error.hpp"
 #include "host/geometry/import/mesh_file.hpp"
-#include "host/model/input_error.hpp"
 #include "tests/contact/meshes.hpp"
 
 namespace berm {

@@ -147,8 +147,7 @@ Model abused_excavator(double calm) {
 
 TEST(Excavator, StallsOnBedrockAndStaysFiniteUnderRandomCommands) {
   const Model model = abused_excavator(3);
-  Simulation simulation =
-      bench::start(model, {.backend = {.kind = BackendKind::cpu, .threads = 1}});
+  Batch simulation = bench::start(model, {.backend = {.kind = BackendKind::cpu, .threads = 1}});
   const auto joint = [&](const char* name) { return index_of(model.joints, name); };
   const int bucket = index_of(model.bodies, "bucket");
   while (simulation.time() < 2.9) bench::advance(simulation);

@@ -74,7 +74,7 @@ struct Dig {
 };
 
 Dig dig(const Model& model) {
-  Simulation simulation = start(model);
+  Batch simulation = start(model);
   Dig result;
   while (!bench::finished(simulation)) {
     bench::advance(simulation);
@@ -220,7 +220,7 @@ position = [0.0, 0.0, 3.25])",
 
 TEST(MeshBucket, LetsNoSoilThroughASheetWhenItFallsInOrIsShaken) {
   const Scratch folder;
-  Simulation simulation = start(bin_under_soil(folder));
+  Batch simulation = start(bin_under_soil(folder));
   ASSERT_GT(simulation.particles(0).size(), 300);
   for (int tenth = 1; tenth <= 25; ++tenth) {
     run_until(simulation, 0.1 * tenth);
@@ -239,8 +239,8 @@ TEST(MeshBucket, GivesTheSameBitsAndPictureOnEveryBackEnd) {
   model.simulation.duration = 1.2;
   const bench::Trace reference = bench::reference_trace(model);
   ASSERT_GT(reference.most_contacts, 100);
-  const SimulationOptions checked{.backend = {.kind = BackendKind::checked}, .worlds = 2};
-  for (const SimulationOptions& options : {checked, SimulationOptions{.backend = one_thread}}) {
+  const BatchOptions checked{.backend = {.kind = BackendKind::checked}, .worlds = 2};
+  for (const BatchOptions& options : {checked, BatchOptions{.backend = one_thread}}) {
     EXPECT_EQ(bench::compare_with(reference, model, {options}).difference, "");
   }
   const Camera camera{{1, -2, 2}, {-2.2, 0, 0.8}, 0.7, 64, 40};
@@ -307,7 +307,7 @@ TEST(AutoTool, MovesSoilWithRealBucketsAndABlade) {
     const Tool tool = model.bodies[0].tool.value_or(Tool{});
     expect_edge(tool.cutting_edge, Vector3::Zero(), real.width, 0.02);
     EXPECT_EQ(tool.teeth.count, real.teeth);
-    Simulation simulation = start(model);
+    Batch simulation = start(model);
     run_until(simulation, 2.9);
     EXPECT_LT(simulation.body(0, 0).soil_force.x(), 0);
     const int x = static_cast<int>(std::lround(-model.origin.x() / real.resolution));

@@ -217,8 +217,9 @@ TEST_F(Raster, RealFilesHaveTheirPublishedHeights) {
   }
   const auto expect = [&](const std::string& name, const char* keys, double low, double high) {
     Model model = load(keys, outside_file("data/" + name));
-    const auto gaps = std::erase_if(model.terrain.survey.heights, [](float h) { return h != h; });
-    const auto [least, most] = std::ranges::minmax(model.terrain.survey.heights);
+    std::vector<float> heights = model.terrain.survey.heights.values();
+    const auto gaps = std::erase_if(heights, [](float h) { return h != h; });
+    const auto [least, most] = std::ranges::minmax(heights);
     EXPECT_NEAR(least + model.origin.z(), low, 0.01) << name;
     EXPECT_NEAR(most + model.origin.z(), high, 0.01) << name;
     return gaps;

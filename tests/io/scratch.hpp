@@ -8,7 +8,7 @@
 #include <sstream>
 #include <string>
 
-#include "host/model/input_error.hpp"
+#include "berm/input_error.hpp"
 
 namespace berm {
 

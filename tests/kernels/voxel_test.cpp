@@ -18,12 +18,13 @@ Terrain ramp() {
   Terrain terrain;
   terrain.extent = {-40, -30, 40, 30};
   terrain.survey = {.columns = 4, .rows = 6, .cell_x = 2, .west = -4, .south = -3, .heights = {}};
+  std::vector<float> heights;
   for (int row = 0; row < 6; ++row) {
     for (int column = 0; column < 4; ++column) {
-      terrain.survey.heights.push_back(
-          static_cast<float>(0.1 * (2 * column - 3) - 0.2 * (row - 2.5)));
+      heights.push_back(static_cast<float>(0.1 * (2 * column - 3) - 0.2 * (row - 2.5)));
     }
   }
+  terrain.survey.heights = heights;
   return terrain;
 }
 
@@ -43,7 +44,9 @@ TEST(Site, ACellWithNoDataIsAHoleOfItsOwnSizeInTheMass) {
   Model model;
   model.terrain = ramp();
   model.soil.density = 1000;
-  model.terrain.survey.heights[5] = NAN;
+  std::vector<float> heights = model.terrain.survey.heights.values();
+  heights[5] = NAN;
+  model.terrain.survey.heights = heights;
   const Site site = make_site(model.terrain);
   int holes = 0;
   for (int i = 0; i < 80 * 60; ++i) {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "host/io/scene_reader.hpp"
-#include "host/simulation/simulation.hpp"
+#include "host/simulation/batch.hpp"
 #include "tests/io/scratch.hpp"
 
 namespace berm {
@@ -52,10 +52,10 @@ inline Vector3 start_of(const Model& model, const std::string& body,
   return model.origin + pose.position + pose.rotation * point;
 }
 
-inline std::unique_ptr<Simulation> simulate(const Model& model, double seconds) {
-  auto simulation = std::make_unique<Simulation>(
-      std::make_shared<const Model>(model),
-      SimulationOptions{.backend = {.kind = BackendKind::cpu, .threads = 1}});
+inline std::unique_ptr<Batch> simulate(const Model& model, double seconds) {
+  auto simulation =
+      std::make_unique<Batch>(std::make_shared<const Model>(model),
+                              BatchOptions{.backend = {.kind = BackendKind::cpu, .threads = 1}});
   while (simulation->time() < seconds) simulation->step();
   return simulation;
 }

@@ -32,7 +32,7 @@ inline constexpr const char* thin_bed = R"(
   ]
 )";
 
-inline Vector3 mean_force(Simulation& simulation, int body, double until) {
+inline Vector3 mean_force(Batch& simulation, int body, double until) {
   Vector3 sum = Vector3::Zero();
   int steps = 0;
   for (; simulation.time() < until; ++steps) {

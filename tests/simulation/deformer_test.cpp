@@ -16,8 +16,7 @@ TEST(Deformers, ABucketsSideAndBackSweepSoilAwayAtTheEarthmovingEquationsForce) 
         "-0.25] }},"
         "{{ time = 4.0, position = [{}, {}, -0.25] }}]",
         0.6 + 0.075 * way.x(), 0.075 * way.y(), 0.6 + way.x(), way.y());
-    Simulation simulation =
-        start(bench::moved_across_grid(on_ground("dirt-1", bucket + path), 0.5));
+    Batch simulation = start(bench::moved_across_grid(on_ground("dirt-1", bucket + path), 0.5));
     const Vector3 heading = Eigen::AngleAxisd(0.5, Vector3::UnitZ()) * way;
     const double expected =
         bench::earthmoving_failure({90 * one_degree, 0.3, 0.25, 1.2}, library_soil("dirt-1"))
@@ -38,7 +37,7 @@ TEST(Deformers, ASideThatIsPushedTooWeaklyStaysWhereItIsAndLoosensNothing) {
       bench::earthmoving_failure({90 * one_degree, 0.3, 0.25, 1.2}, library_soil("dirt-1"))
           .horizontal_force;
   const auto travel = [&](double share) {
-    Simulation simulation =
+    Batch simulation =
         start(on_ground("dirt-1", std::string(bucket) + fmt::format(R"(
         mass = 300.0
         position = [0.6, 0.0, -0.25]
@@ -57,7 +56,7 @@ TEST(Deformers, ASideThatIsPushedTooWeaklyStaysWhereItIsAndLoosensNothing) {
 }
 
 TEST(Deformers, ABucketLyingOnItsBackUnderAMachinesWeightDoesNotSinkIn) {
-  Simulation simulation = start(on_ground(
+  Batch simulation = start(on_ground(
       "dirt-1",
       std::string(bucket) + "mass = 5000.0\nposition = [0, 0, 1.2]\nrotation_deg = [0, -90, 0]"));
   run_until(simulation, 1);
@@ -70,7 +69,7 @@ TEST(Deformers, ABucketLyingOnItsBackUnderAMachinesWeightDoesNotSinkIn) {
 }
 
 TEST(Deformers, ABackOnAPathTampsLooseSoilSmoothlyAndHoldsItsLoad) {
-  Simulation simulation = start(on_ground("dirt-1", std::string(bucket) + R"(
+  Batch simulation = start(on_ground("dirt-1", std::string(bucket) + R"(
       path = [{ time = 0.0, position = [0, 0, 1.7], rotation_deg = [0, -90, 0] }, { time = 1.0, position = [0, 0, 1.6] }]
       [pile.fill]
       position = [-0.5, 0]

@@ -16,7 +16,7 @@ namespace berm::test {
 inline constexpr double gravity = 9.81;
 inline constexpr BackendOptions one_thread{.kind = BackendKind::cpu, .threads = 1};
 
-inline Simulation start(const Model& model) { return bench::start(model, {.backend = one_thread}); }
+inline Batch start(const Model& model) { return bench::start(model, {.backend = one_thread}); }
 
 /// Level ground of `soil`, 8 m square and 1 m deep, and then the tables in `rest`.
 inline Model on_ground(const std::string& soil, const std::string& rest,
@@ -43,17 +43,17 @@ int index_named(const Parts& parts, const std::vector<std::string>& names) {
   return static_cast<int>(found - parts.begin());
 }
 
-inline int body_named(const Simulation& simulation, const std::string& name) {
+inline int body_named(const Batch& simulation, const std::string& name) {
   return index_named(simulation.model().bodies, {name});
 }
 
 /// The first that has any of the names.
-inline int joint_named(const Simulation& simulation, const std::vector<std::string>& names) {
+inline int joint_named(const Batch& simulation, const std::vector<std::string>& names) {
   return index_named(simulation.model().joints, names);
 }
 
 /// Steps to `time`, recounting the mass after every step, and returns the fastest particle's speed.
-inline double run_until(Simulation& simulation, double time) {
+inline double run_until(Batch& simulation, double time) {
   double fastest = 0;
   int mass_errors = 0;
   while (simulation.time() < time - 1e-9) {

@@ -19,7 +19,7 @@ struct Pull {
 };
 
 /// Over the last second.
-Pull steady_pull(Simulation& simulation) {
+Pull steady_pull(Batch& simulation) {
   run_until(simulation, 3);
   Pull pull;
   for (int step = 0; step < 60; ++step) {
@@ -35,7 +35,7 @@ TEST(Treads, ATracksPullRisesWithSlipByJanosiAndHanamotosLaw) {
     for (const double slip : {0.005, 0.02, 0.2}) {
       const WheelTrial trial{
           .soil = name, .slip = slip, .mass = 3000, .radius = 0.3, .heading = 0.4};
-      Simulation simulation = start(bench::track_rig(trial));
+      Batch simulation = start(bench::track_rig(trial));
       const Soil soil = library_soil(name);
       // The end wheels add their chords to the length, by the track's elastic sinkage.
       const double sinkage = 3000 * gravity / (2 * soil.youngs_modulus);
@@ -53,10 +53,10 @@ TEST(Treads, AWheelInLooseSoilPaysForItsRutAndOnFirmGroundOnlyForItsOwnLosses) {
   const std::string fill = "pile.fill={ position = [0, 0], height = 0.5, top = [8.0, 2.0] }";
   Model soft = bench::wheel_rig({.mass = 2000}, {fill});
   move_mechanism(soft, {.position = {0, 0, 0.5}});
-  Simulation in_fill = start(soft);
-  Simulation on_bank = start(bench::wheel_rig({.mass = 300}));
+  Batch in_fill = start(soft);
+  Batch on_bank = start(bench::wheel_rig({.mass = 300}));
   // The power put in, by the axle and the carriage, for each metre.
-  const auto resistance = [](Simulation& simulation) {
+  const auto resistance = [](Batch& simulation) {
     const Pull pull = steady_pull(simulation);
     return pull.torque / 0.6 - pull.drawbar;
   };
@@ -72,7 +72,7 @@ TEST(Treads, AWheelInLooseSoilPaysForItsRutAndOnFirmGroundOnlyForItsOwnLosses) {
 
 TEST(Treads, ASpinningWheelDigsDeeperAndThrowsUpShoulders) {
   const auto relief_at = [](double slip) {
-    Simulation simulation = start(bench::wheel_rig({.soil = "sand-1", .slip = slip, .mass = 2000}));
+    Batch simulation = start(bench::wheel_rig({.soil = "sand-1", .slip = slip, .mass = 2000}));
     run_until(simulation, 4);
     return bench::relief_of(simulation);
   };
@@ -85,7 +85,7 @@ TEST(Treads, ASpinningWheelDigsDeeperAndThrowsUpShoulders) {
 }
 
 TEST(Treads, AWheelThatSpinsOnTheSpotDigsItselfInAndThrowsTheSoilBack) {
-  Simulation simulation =
+  Batch simulation =
       start(bench::wheel_rig({.soil = "sand-1", .mass = 1000}, {"joint.carriage.motor.speed=0.0"}));
   const int wheel = body_named(simulation, "wheel");
   run_until(simulation, 1);
@@ -100,7 +100,7 @@ TEST(Treads, AWheelThatStartsInTheSoilStaysThere) {
   Model model = bench::wheel_rig({.mass = 500},
                                  {"joint.carriage.motor.speed=0.0", "joint.wheel.motor.speed=0.0"});
   move_mechanism(model, {.position = {0, 0, -0.3}});
-  Simulation simulation = start(model);
+  Batch simulation = start(model);
   for (int step = 0; step < 60; ++step) {
     bench::advance(simulation);
     ASSERT_NEAR(simulation.body(0, body_named(simulation, "wheel")).pose.position.z(), 0.3, 0.03);
@@ -114,7 +114,7 @@ TEST(Treads, ARutIsAsDeepAtAnyStepVoxelAndHeading) {
                          {"pile.fill={ position = [0, 0], height = 0.4, top = [6.0, 6.0] }",
                           "wheel.wheel.pressure=2e5", change});
     move_mechanism(model, {.position = {0, 0, 0.4}});
-    Simulation simulation = start(model);
+    Batch simulation = start(model);
     while (simulation.time() < 3.5) bench::advance(simulation);
     return 0.4 - bench::relief_of(simulation).at(0, 0);
   };
@@ -143,13 +143,13 @@ Model parked_on_slope(double friction) {
 }
 
 TEST(Treads, AnExcavatorParkedOnASlopeSlewsForAMinuteWithoutDriftingUnlessItsTracksAreSlick) {
-  Simulation parked = start(parked_on_slope(1.5));
+  Batch parked = start(parked_on_slope(1.5));
   const Vector3 place = parked.body(0, 0).pose.position;
   while (parked.time() < 60) bench::advance(parked);
   EXPECT_GT(parked.joint(0, joint_named(parked, {"it.swing"})).position, 29);
   EXPECT_LT((parked.body(0, 0).pose.position - place).norm(), 0.01);
 
-  Simulation slick = start(parked_on_slope(0.15));
+  Batch slick = start(parked_on_slope(0.15));
   run_until(slick, 2);
   const double slide = gravity * (std::sin(15 * one_degree) - 0.15 * std::cos(15 * one_degree)) * 2;
   EXPECT_NEAR((slick.body(0, 0).pose.position - place).norm(), slide, 0.1 * slide);
@@ -164,7 +164,7 @@ TEST(Compaction, ALoadersTyresPackLooseSoilLessWithEachPass) {
   for (const char* wheel : {"front_left", "front_right", "rear_left", "rear_right"}) {
     overrides.push_back(std::string("machine.it.joint.") + wheel + speed);
   }
-  Simulation simulation = start(machine_on("dirt-1", "loader", overrides));
+  Batch simulation = start(machine_on("dirt-1", "loader", overrides));
   double height = 0.35;
   double last_fall = unlimited;
   for (const double time : {8, 16, 24}) {
@@ -188,7 +188,7 @@ TEST(Compaction, ABlockSettlesOnLooseSoilAndOnTheBankOnlyPastItsPreconsolidation
                         std::to_string(0.2 + fill) + "]\n";
     if (fill > 0)
       scene += "[pile.fill]\nposition = [0, 0]\ntop = [4.0, 4.0]\nheight = " + std::to_string(fill);
-    Simulation simulation = start(on_ground("dirt-1", scene, {"terrain.depth=0.3"}));
+    Batch simulation = start(on_ground("dirt-1", scene, {"terrain.depth=0.3"}));
     while (simulation.time() < 8) bench::advance(simulation);
     EXPECT_EQ(simulation.mass(0).error_kg, 0);
     return 0.2 + fill - simulation.body(0, 0).pose.position.z();
@@ -205,7 +205,7 @@ TEST(Compaction, PressedSoilTakesMoreForceToCut) {
   // A plate on a path is pressed into the fill, or stays above it. Then a blade cuts there.
   const auto cutting_force = [](double plate_height) {
     const std::string z = std::to_string(plate_height);
-    Simulation simulation = start(
+    Batch simulation = start(
         on_ground("dirt-1", R"(
       [pile.fill]
       position = [0, 0]
@@ -240,7 +240,7 @@ TEST(Compaction, PressedSoilTakesMoreForceToCut) {
 }
 
 TEST(Compaction, APlateDrivenIntoClayMeetsPrandtlsBearingCapacity) {
-  Simulation simulation = start(on_ground("clay", R"(
+  Batch simulation = start(on_ground("clay", R"(
     [soil.clay]
     density = 1700.0
     friction_angle_deg = 0.0
@@ -274,7 +274,7 @@ TEST(Gravity, AHeapStandsAtItsAngleOfReposeToGravityAndNotToTheGrid) {
   Model model =
       on_ground("sand-1", "[pile.cone]\nposition = [0, 0]\nheight = 1.5\nslope_deg = 70.0");
   model.simulation.gravity = gravity * Vector3(std::sin(lean), 0, -std::cos(lean));
-  Simulation simulation = start(model);
+  Batch simulation = start(model);
   while (simulation.time() < 6) bench::advance(simulation);
   const bench::Relief relief = bench::relief_of(simulation);
   EXPECT_NEAR(relief.flank_angle(0) / one_degree, 20, 2);

@@ -11,7 +11,7 @@ namespace berm::test {
 namespace {
 
 TEST(Beds, ABucketfulDroppedTwoMetresOntoThinSteelStaysInAndWeighsOnItWhileItDrives) {
-  Simulation simulation = start(on_ground("gravel-1", std::string(thin_bed) + R"(
+  Batch simulation = start(on_ground("gravel-1", std::string(thin_bed) + R"(
       path = [{ time = 2.5, position = [-2, 0, 0.5] }, { time = 3.5, position = [1, 1, 0.7] }, { time = 4.0, position = [0, 0, 0.5] }]
       [loose.load]
       box = [0.8, 0.8, 0.7]
@@ -29,8 +29,8 @@ TEST(Beds, ABucketfulDroppedTwoMetresOntoThinSteelStaysInAndWeighsOnItWhileItDri
 
 TEST(Rocks, OneBuriedInABedHasItsWeightCountedOnceAndLiesStillHoweverLight) {
   for (const double mass : {0.5, 60.0}) {
-    Simulation simulation = start(on_ground("sand-1",
-                                            std::string(thin_bed) + fmt::format(R"(
+    Batch simulation = start(on_ground("sand-1",
+                                       std::string(thin_bed) + fmt::format(R"(
         mass = 200.0
         position = [0, 0, 0.5]
         [joint.scales]
@@ -46,8 +46,8 @@ TEST(Rocks, OneBuriedInABedHasItsWeightCountedOnceAndLiesStillHoweverLight) {
         [loose.load]
         box = [1.5, 1.5, 0.8]
         position = [0.0, 0.0, 0.92])",
-                                                                                mass),
-                                            {"terrain.resolution=0.15"}));
+                                                                           mass),
+                                       {"terrain.resolution=0.15"}));
     run_until(simulation, 3);
     const Vector3 place = simulation.body(0, 1).pose.position;
     double effort = 0;
@@ -62,7 +62,7 @@ TEST(Rocks, OneBuriedInABedHasItsWeightCountedOnceAndLiesStillHoweverLight) {
 }
 
 TEST(Rocks, ABucketPicksOneUpWithTheSoilAndBearsBoth) {
-  Simulation simulation =
+  Batch simulation =
       start(bench::shipped_scene("excavate", {"body.rock={ mass = 60.0, position = [-0.6, 0.0, "
                                               "-0.1], shapes = [{ box = [0.3, 0.3, 0.26] }] }"}));
   const int tool = bench::tool_body(simulation.model());
@@ -82,7 +82,7 @@ TEST(Rocks, ABucketPicksOneUpWithTheSoilAndBearsBoth) {
 
 TEST(Rocks, OneThatStartsInTheGroundStaysThereUntilABucketPloughsItOut) {
   for (const char* shape : {"sphere = 0.18", "box = [0.3, 0.3, 0.26]"}) {
-    Simulation simulation = start(bench::shipped_scene(
+    Batch simulation = start(bench::shipped_scene(
         "excavate",
         {fmt::format(
             "body.rock={{ mass = 60.0, position = [-0.2, 0.0, -0.25], shapes = [{{ {} }}] }}",
@@ -100,7 +100,7 @@ TEST(Rocks, OneThatStartsInTheGroundStaysThereUntilABucketPloughsItOut) {
 
 TEST(Rocks, AStoneInTheWayAddsNoMoreForceThanTheSoilBehindItCanGive) {
   const auto greatest_force = [](const std::string& stone) {
-    Simulation simulation = start(on_ground("sand-1", std::string(bucket) + R"(
+    Batch simulation = start(on_ground("sand-1", std::string(bucket) + R"(
         path = [{ time = 0.0, position = [-1.0, 0, -0.22] }, { time = 3.0, position = [0.5, 0, -0.22] }]
         )" + stone));
     double greatest = 0;
@@ -121,7 +121,7 @@ TEST(Rocks, AStoneInTheWayAddsNoMoreForceThanTheSoilBehindItCanGive) {
 }
 
 TEST(Rocks, ABuriedStoneOnARailIsNoImmovableAnchor) {
-  Simulation simulation = start(on_ground("sand-1", R"(
+  Batch simulation = start(on_ground("sand-1", R"(
       [body.stone]
       mass = 20.0
       position = [0, 0, -0.3]
@@ -144,7 +144,7 @@ TEST(Mixing, ABladeFeelsTheLayerThatItCuts) {
     model.other_soils[0].density *= 1.3;
     model.other_soils[0].max_density *= 1.3;
     model.terrain.strata = {{thickness, {0, 1}}};
-    Simulation simulation = start(model);
+    Batch simulation = start(model);
     run_until(simulation, model.simulation.duration / 3);
     return -mean_force(simulation, 0, model.simulation.duration).x();
   };
@@ -160,7 +160,7 @@ TEST(Mixing, ABladeFeelsTheLayerThatItCuts) {
 }
 
 TEST(Mixing, SandThatSlidesOverOtherSoilTakesNoneOfItAlong) {
-  Simulation simulation = start(on_ground(
+  Batch simulation = start(on_ground(
       "dirt-1", "[pile.cone]\nsoil = \"sand-1\"\nposition = [0, 0]\nheight = 1.2\nslope_deg = 70.0",
       {"terrain.depth=0.3"}));
   run_until(simulation, 3);
@@ -189,8 +189,8 @@ TEST(Mixing, ScoopingAndDumpingTheSameSoilTwentyTimesLevelsItsVolumeOff) {
         "{{ time = {4}.3 }},",
         5 * i, 5 * i + 1, 5 * i + 2, 5 * i + 3, 5 * i + 4);
   }
-  Simulation simulation = start(on_ground("sand-1", bucket + path + "]",
-                                          {"terrain.resolution=0.2", "simulation.duration=100.0"}));
+  Batch simulation = start(on_ground("sand-1", bucket + path + "]",
+                                     {"terrain.resolution=0.2", "simulation.duration=100.0"}));
   // The soil's volume beyond the bank's, counting what moves as loose.
   const auto swell = [&](double time) {
     while (simulation.time() < time) bench::advance(simulation);
@@ -212,7 +212,7 @@ TEST(Mixing, ScoopingAndDumpingTheSameSoilTwentyTimesLevelsItsVolumeOff) {
 TEST(Mixing, NewParticlesDoNotShootAway) {
   for (const char* soil : {"gravel-1", "wet-sand-1"}) {
     // All of a deep wedge is loosened at once, in front of a blade that barely moves.
-    Simulation simulation =
+    Batch simulation =
         start(bench::creeping_blade({.soil = soil, .cut = {90 * one_degree, 0.4, 0.5, 1.5}}));
     EXPECT_LT(run_until(simulation, 2), std::sqrt(2 * gravity * 0.5)) << soil;
     EXPECT_GT(simulation.soil(0).particles, 400);

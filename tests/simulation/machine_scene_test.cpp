@@ -6,7 +6,7 @@ namespace berm::test {
 namespace {
 
 TEST(Machines, TheExcavatorLoadsTheTruckWhichTipsItAllWithEverySoilAccountedFor) {
-  Simulation simulation = start(bench::shipped_scene("trench"));
+  Batch simulation = start(bench::shipped_scene("trench"));
   const int bed = body_named(simulation, "truck.bed");
   double most = 0;
   while (!bench::finished(simulation)) {
@@ -31,7 +31,7 @@ TEST(Machines, TheExcavatorLoadsTheTruckWhichTipsItAllWithEverySoilAccountedFor)
 }
 
 TEST(Machines, TheLoaderLiftsItsRearWheelsWhenItCannotBreakOut) {
-  Simulation simulation = start(bench::shipped_scene("load", {"terrain.resolution=0.2"}));
+  Batch simulation = start(bench::shipped_scene("load", {"terrain.resolution=0.2"}));
   const int wheel = body_named(simulation, "loader.rear_left");
   const int tool = bench::tool_body(simulation.model());
   run_until(simulation, 5);
@@ -47,7 +47,7 @@ TEST(Machines, TheLoaderLiftsItsRearWheelsWhenItCannotBreakOut) {
 }
 
 TEST(Machines, TheDozerLevelsTheHeapsInItsWayWithLittleMemory) {
-  Simulation simulation = start(bench::shipped_scene("grade"));
+  Batch simulation = start(bench::shipped_scene("grade"));
   while (!bench::finished(simulation)) bench::advance(simulation);
   const int middle = static_cast<int>(std::lround(-simulation.model().origin.y() / 0.1));
   const int first = static_cast<int>(std::lround((3 - simulation.model().origin.x()) / 0.1));

@@ -33,7 +33,7 @@ double acceleration_down(double slope, double heading, const ParticleMaterial& m
   const Vector3 downhill(std::cos(heading), std::sin(heading), 0);
   model.simulation.gravity =
       gravity * (std::sin(slope) * downhill - std::cos(slope) * Vector3::UnitZ());
-  Simulation simulation = start(model);
+  Batch simulation = start(model);
   run_until(simulation, 0.25);
   const double before = simulation.particles(0)[0].velocity.dot(downhill);
   run_until(simulation, 0.75);
@@ -44,7 +44,7 @@ TEST(Particles, ARestingSphereSinksByHertzsOverlap) {
   for (const double modulus : {1e6, 1e7}) {
     const Model model =
         on_floor({{.position = {0, 0, radius}, .radius = radius}}, {.youngs_modulus = modulus});
-    Simulation simulation = start(model);
+    Batch simulation = start(model);
     run_until(simulation, 2);
     const double stiffness = 4.0 / 3 * modulus / (2 * (1 - 0.15 * 0.15)) * std::sqrt(radius);
     const double overlap = std::pow(weight_of(model, radius) / stiffness, 2.0 / 3);
@@ -74,7 +74,7 @@ TEST(Particles, AdhesionHoldsASphereUnderACeilingUpToItsWeight) {
         {{.position = {0, 0, 1 - radius}, .radius = radius}}, {},
         "[body.ceiling]\nfixed = true\nposition = [0, 0, 1.5]\nshapes = [{ box = [1, 1, 1] }]");
     model.bodies[0].adhesion = margin * weight_of(model, radius) / (pi * radius * radius);
-    Simulation simulation = start(model);
+    Batch simulation = start(model);
     run_until(simulation, 1);
     EXPECT_NEAR(simulation.particles(0)[0].position.z(), margin > 1 ? 1 - radius : radius, 1e-3);
   }
@@ -85,7 +85,7 @@ TEST(Particles, CohesionHoldsAPairTogetherUpToItsImpulse) {
   const double mass = weight_of(on_floor({}, sticky), radius) / gravity;
   const double stopped = 1000 * pi * radius * radius / 60 / mass;
   for (const double speed : {0.5 * stopped, 3 * stopped}) {
-    Simulation simulation = start(on_floor(
+    Batch simulation = start(on_floor(
         {{{radius, 0, 2}, {speed, 0, 0}, radius}, {{-radius, 0, 2}, {-speed, 0, 0}, radius}},
         sticky));
     simulation.step();
@@ -115,7 +115,7 @@ TEST(Particles, AConvergedStepAgreesWithAnIndependentSolver) {
   for (int trial = 0; trial < 10; ++trial) {
     Model model = on_floor(random_chain(engine), rigid);
     model.simulation.iterations = 300;
-    Simulation simulation = start(model);
+    Batch simulation = start(model);
     simulation.step();
     const auto expected = reference_velocities(model.grains, rigid, model.simulation);
     for (const Grain& grain : simulation.particles(0)) {
@@ -128,7 +128,7 @@ TEST(Particles, AConvergedStepAgreesWithAnIndependentSolver) {
 }
 
 TEST(Particles, AFastSphereStopsAtAThinPlate) {
-  Simulation simulation = start(on_floor(
+  Batch simulation = start(on_floor(
       {{{0, 0, 4}, {0, 0, -30}, radius}}, {},
       "[body.plate]\nfixed = true\nposition = [0, 0, 1]\nshapes = [{ box = [1, 1, 0.005] }]"));
   run_until(simulation, 1);
@@ -137,11 +137,11 @@ TEST(Particles, AFastSphereStopsAtAThinPlate) {
 
 TEST(Particles, ATenLayerBedStandsOnTenSweepsAndDoesNotBounce) {
   const Model bed = bench::settled_bed();
-  Simulation resting = start(bed);
+  Batch resting = start(bed);
   run_until(resting, 3);
   EXPECT_GT(bench::mean_height(resting.particles(0)), 0.97 * bench::mean_height(bed.grains));
 
-  Simulation dropped = start(bench::lifted(bed, 2));
+  Batch dropped = start(bench::lifted(bed, 2));
   double lowest = INFINITY;
   while (dropped.time() < 2) {
     dropped.step();
@@ -153,7 +153,7 @@ TEST(Particles, ATenLayerBedStandsOnTenSweepsAndDoesNotBounce) {
 }
 
 TEST(Particles, AWorldThatGoesNonFiniteStopsWhereItIs) {
-  Simulation simulation =
+  Batch simulation =
       start(on_floor({{{0, 0, 1}, {NAN, 0, 0}, radius}, {{1, 0, 1}, {1, 0, 0}, radius}}, {}));
   simulation.step();
   EXPECT_NE(simulation.fault(0).find("finite"), std::string::npos);
@@ -163,7 +163,7 @@ TEST(Particles, AWorldThatGoesNonFiniteStopsWhereItIs) {
 }
 
 TEST(Particles, AHopelessPileUpIsAFaultThatNamesItsCause) {
-  Simulation simulation =
+  Batch simulation =
       start(on_floor(std::vector<Grain>(300, {.position = {0, 0, 1}, .radius = radius}), {}));
   simulation.step();
   simulation.step();

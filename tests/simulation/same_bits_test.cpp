@@ -107,8 +107,8 @@ TEST_P(SameBitsOn, ABatchLargeEnoughToBeHalved) {
 
 TEST_P(SameBitsOn, APicture) {
   const Camera camera{.eye = {2, -4, 2}, .target = {0, 0, 0}, .width = 64, .height = 40};
-  Simulation reference = start(quick_scoop());
-  Simulation other = bench::start(quick_scoop(), on(GetParam(), 2).options);
+  Batch reference = start(quick_scoop());
+  Batch other = bench::start(quick_scoop(), on(GetParam(), 2).options);
   run_until(reference, 0.6);
   run_until(other, 0.6);
   EXPECT_EQ(reference.render(0, camera).rgb, other.render(0, camera).rgb);
@@ -123,9 +123,9 @@ INSTANTIATE_TEST_SUITE_P(Backends, SameBitsOn,
 
 TEST(SameBits, ButAnotherSeedGivesOthers) {
   Model model = quick_scoop();
-  Simulation one = start(model);
+  Batch one = start(model);
   model.simulation.seed = 1;
-  Simulation other = start(model);
+  Batch other = start(model);
   run_until(one, 0.5);
   run_until(other, 0.5);
   EXPECT_NE(one.state_hash(0), other.state_hash(0));

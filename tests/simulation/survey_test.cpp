@@ -14,7 +14,7 @@ std::filesystem::path reference_scene(const char* name) {
 TEST(ReferenceScenes, TheScoopFromARealSurveyBalances) {
   if (!std::filesystem::exists(reference_scene("dig-site.toml"))) GTEST_SKIP() << "No scene.";
   const Model model = read_scene(reference_scene("dig-site.toml"));
-  Simulation simulation = start(model);
+  Batch simulation = start(model);
   run_until(simulation, model.simulation.duration);
   const BodyReading bucket = simulation.body(0, 0);
   EXPECT_GT(bucket.payload, 500);
@@ -34,7 +34,7 @@ TEST(ReferenceScenes, TheScoopFromARealSurveyBalances) {
 TEST(ReferenceScenes, ThePushLeavesAStripBermsAndAPile) {
   if (!std::filesystem::exists(reference_scene("push.toml"))) GTEST_SKIP() << "No scene.";
   const Model model = read_scene(reference_scene("push.toml"));
-  Simulation simulation = start(model);
+  Batch simulation = start(model);
   run_until(simulation, model.simulation.duration);
   const bench::Relief relief = bench::relief_of(simulation);
   for (const double x : {-2.0, -1.0, 0.0, 1.0}) EXPECT_NEAR(relief.at(x, 0.1), -0.05, 0.01);

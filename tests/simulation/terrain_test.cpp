@@ -18,7 +18,7 @@ path = [{ time = 0.0, position = [0.0, 0.0, -0.3] }, { time = 0.5, position = [0
 )";
 
 TEST(Terrain, APouredHeapIsALooseConeAtTheGivenAngleOfRepose) {
-  Simulation simulation =
+  Batch simulation =
       start(bench::shipped_scene("heap", {"terrain.soil=coarse", "soil.coarse.based_on=sand-1",
                                           "soil.coarse.repose_angle_deg=36"}));
   run_until(simulation, 12);
@@ -34,7 +34,7 @@ TEST(Terrain, APouredHeapIsALooseConeAtTheGivenAngleOfRepose) {
 }
 
 TEST(Terrain, CohesionHoldsAWallAndALumpLandingOnItChangesLittle) {
-  Simulation simulation = start(on_ground(
+  Batch simulation = start(on_ground(
       "dirt-1",
       std::string(pit) + "[loose.lump]\nbox = [0.1, 0.1, 0.1]\nposition = [0.9, 0.0, 3.0]"));
   run_until(simulation, 4);
@@ -46,7 +46,7 @@ TEST(Terrain, CohesionHoldsAWallAndALumpLandingOnItChangesLittle) {
 }
 
 TEST(Terrain, AWallOfSandSlumpsToNoMoreThanItsFrictionAngle) {
-  Simulation simulation = start(on_ground("sand-1", pit));
+  Batch simulation = start(on_ground("sand-1", pit));
   run_until(simulation, 10);
   const Relief relief = relief_of(simulation);
   for (int i = 0; i < 20; ++i) {
@@ -59,7 +59,7 @@ TEST(Terrain, AWallOfSandSlumpsToNoMoreThanItsFrictionAngle) {
 
 TEST(Terrain, AWallTooHighForItsCohesionFails) {
   // The critical height is 4c/γ · tan(45° + φ/2) = 0.3 m.
-  Simulation simulation = start(
+  Batch simulation = start(
       on_ground("weak", std::string(pit) + "[soil.weak]\nbased_on = \"dirt-1\"\ncohesion = 500.0"));
   run_until(simulation, 5);
   EXPECT_LT(relief_of(simulation).at(0, 0.85), -0.1);
@@ -69,7 +69,7 @@ TEST(Terrain, SoilThatSlidesDownASteepSlopeKeepsItsVolume) {
   Model model =
       on_ground("dirt-1", "[loose.lump]\nbox = [0.3, 0.3, 0.3]\nposition = [0.0, 0.0, 0.5]");
   model.terrain.survey = {2, 1, 8, 8, -8, -4, {-4, 4}};
-  Simulation simulation = start(model);
+  Batch simulation = start(model);
   run_until(simulation, 10);
   const Relief relief = relief_of(simulation);
   EXPECT_NEAR(relief.fill_volume(), 0.027, 0.001);
@@ -77,7 +77,7 @@ TEST(Terrain, SoilThatSlidesDownASteepSlopeKeepsItsVolume) {
 }
 
 TEST(Terrain, SoilThatFallsOffTheMapIsCountedAsLeft) {
-  Simulation simulation =
+  Batch simulation =
       start(on_ground("sand-1", "[loose.lump]\nbox = [0.8, 0.5, 0.5]\nposition = [3.6, 0.0, 1.0]"));
   run_until(simulation, 4);
   const MassLedger mass = simulation.mass(0);
@@ -88,7 +88,7 @@ TEST(Terrain, SoilThatFallsOffTheMapIsCountedAsLeft) {
 }
 
 TEST(Terrain, ABodyThatStartsInTheSoilTakesItsPlace) {
-  const Simulation simulation = start(on_ground(
+  const Batch simulation = start(on_ground(
       "dirt-1",
       "[body.ball]\nfixed = true\nposition = [0.03, 0.0, -0.2]\nshapes = [{ sphere = 0.5 }]"));
   const double buried = std::numbers::pi * 0.7 * 0.7 * (0.5 - 0.7 / 3);
@@ -97,7 +97,7 @@ TEST(Terrain, ABodyThatStartsInTheSoilTakesItsPlace) {
 
 TEST(Terrain, AFreeBoxRestsOnItOrInItsPitAndFeelsItsWeight) {
   for (const char* height : {"0.25", "0.0"}) {
-    Simulation simulation =
+    Batch simulation =
         start(on_ground("dirt-1", std::string("[body.box]\nmass = 200.0\nshapes = [{ box = [0.53, "
                                               "0.5, 0.5] }]\nposition = [0.02, 0.0, ") +
                                       height + "]"));
@@ -110,7 +110,7 @@ TEST(Terrain, AFreeBoxRestsOnItOrInItsPitAndFeelsItsWeight) {
 }
 
 TEST(Terrain, APictureShowsTheSkyTheGroundAndABodyWhereTheyAre) {
-  const Simulation simulation = start(on_ground(
+  const Batch simulation = start(on_ground(
       "dirt-1",
       "[body.ball]\nfixed = true\nposition = [0.0, 0.0, 1.0]\nshapes = [{ sphere = 0.5 }]"));
   const Camera camera{

@@ -62,10 +62,12 @@ TEST(Tools, ABankWithACrestResistsNoMoreThanOneWithout) {
     follow(model, {at(0, -1, -0.05, 0), at(4, 1, -0.05, 0)});
     Survey& survey = model.terrain.survey;
     survey = {20, 1, 0.5, survey.cell_y, survey.west, survey.south, {}};
+    std::vector<float> heights(survey.columns);
     for (int cell = 0; cell < survey.columns; ++cell) {
-      survey.heights.push_back(std::clamp(0.25F * static_cast<float>(cell - 10), 0.0F, crest));
+      heights[cell] = std::clamp(0.25F * static_cast<float>(cell - 10), 0.0F, crest);
     }
-    Simulation simulation = start(model);
+    survey.heights = heights;
+    Batch simulation = start(model);
     double peak = 0;
     while (simulation.time() < 4) {
       simulation.step();
@@ -81,9 +83,9 @@ TEST(Tools, ABankWithACrestResistsNoMoreThanOneWithout) {
 TEST(Tools, AdhesionAddsItsTermOfTheEquation) {
   const BladeTrial trial{.cut = {90 * one_degree, 0}};
   Model model = bench::creeping_blade(trial);
-  Simulation smooth = start(model);
+  Batch smooth = start(model);
   model.bodies[0].adhesion = 2000;
-  Simulation sticky = start(model);
+  Batch sticky = start(model);
   run_until(smooth, 0.3);
   run_until(sticky, 0.3);
   // On an upright smooth plate, adhesion acts as more weight on the wedge.
@@ -95,8 +97,8 @@ TEST(Tools, AdhesionAddsItsTermOfTheEquation) {
 
 TEST(Tools, AWeakMotorStallsAndAStrongOneCuts) {
   const BladeTrial trial{.soil = "dirt-1", .cut = {60 * one_degree, 0.25, 0.3, 1.6}};
-  Simulation weak = start(bench::driven_blade(trial, 0.2, 0.8 * equation_force(trial), 2));
-  Simulation strong = start(bench::driven_blade(trial, 0.2, 4 * equation_force(trial), 2));
+  Batch weak = start(bench::driven_blade(trial, 0.2, 0.8 * equation_force(trial), 2));
+  Batch strong = start(bench::driven_blade(trial, 0.2, 4 * equation_force(trial), 2));
   run_until(weak, 2);
   run_until(strong, 2);
   EXPECT_NEAR(weak.joint(0, 0).position, 0, 1e-3);
@@ -104,7 +106,7 @@ TEST(Tools, AWeakMotorStallsAndAStrongOneCuts) {
 }
 
 TEST(Tools, AnArmDrivenIntoBedrockStalls) {
-  Simulation simulation = start(bench::shipped_scene("excavate", {"terrain.depth=0.2"}));
+  Batch simulation = start(bench::shipped_scene("excavate", {"terrain.depth=0.2"}));
   run_until(simulation, 5);
   EXPECT_NEAR(simulation.joint(0, 2).velocity, 0, 1e-3);
   EXPECT_NEAR(bench::edge_height(simulation, bench::tool_body(simulation.model())), -0.2, 0.02);
@@ -112,7 +114,7 @@ TEST(Tools, AnArmDrivenIntoBedrockStalls) {
 
 TEST(Tools, TeethResistByCavityExpansionAndOnlyOnTheWayIn) {
   Model model = lone_bucket({at(0, 0, 0, 90), at(3, 0, -0.3, 90), at(4, 0, -0.2, 90)});
-  Simulation simulation = start(model);
+  Batch simulation = start(model);
   run_until(simulation, 3);
   const double sine = std::sin(40 * one_degree);
   const double lateral = 1474 * gravity * 0.3 * (1 - sine);
@@ -129,7 +131,7 @@ TEST(Tools, TeethResistByCavityExpansionAndOnlyOnTheWayIn) {
 TEST(Tools, ABucketSetDownRestsOnTheGroundAndCutsNothing) {
   Model model = lone_bucket({});
   model.bodies[0].pose = at(0, 0, 0.05, 0).pose;
-  Simulation simulation = start(model);
+  Batch simulation = start(model);
   run_until(simulation, 5);
   EXPECT_NEAR(simulation.body(0, 0).pose.position.z(), 0, 2e-3);
   EXPECT_NEAR(simulation.body(0, 0).soil_force.z(), 100 * gravity, 1);
@@ -140,11 +142,11 @@ TEST(Tools, ABucketOnItsSideAndABladeOnItsFaceDoNotFallThroughTheGround) {
   Model bucket = lone_bucket({});
   bucket.bodies[0].pose = {{0, 0, 0.65},
                            Quaternion(Eigen::AngleAxisd(90 * one_degree, Vector3::UnitX()))};
-  Simulation on_its_side = start(bucket);
+  Batch on_its_side = start(bucket);
   run_until(on_its_side, 3);
   EXPECT_NEAR(on_its_side.body(0, 0).pose.position.z(), 0.6, 5e-3);
 
-  Simulation on_its_face = start(on_ground("sand-1", R"(
+  Batch on_its_face = start(on_ground("sand-1", R"(
 [body.blade]
 mass = 200.0
 position = [0.0, 0.0, 0.05]
@@ -160,7 +162,7 @@ plate_normal = [1.0, 0.0, 0.0]
 }
 
 TEST(Tools, ABucketCarriesItsLoadsWeightAndDumpsAllOfIt) {
-  Simulation simulation = start(lone_bucket(
+  Batch simulation = start(lone_bucket(
       {at(0, -3, 0.05, 25), at(1, -2.5, -0.25, 25), at(4, -1, -0.25, 10), at(6, -0.3, 1.2, -35),
        at(8, 2, 1.6, -35), at(9, 2, 1.6, -35), at(11, 2, 1.2, 80)}));
   EXPECT_LT(run_until(simulation, 4), 3) << "New particles must not shoot away.";
@@ -188,7 +190,7 @@ TEST(Tools, ARisingBladeLeavesARampFinerThanItsParticles) {
   Model model = bench::shipped_scene("bulldoze");
   follow(model, {at(0, -3.5, 0.04, 0), at(1, -3, -0.1, 0), at(5, -1, -0.1, 0), at(9, 1, 0.06, 0),
                  at(10, 1.2, 1, 0)});
-  Simulation simulation = start(model);
+  Batch simulation = start(model);
   run_until(simulation, 12);
   const bench::Relief relief = bench::relief_of(simulation);
   for (const double x : {-0.6, -0.1, 0.4, 0.7})
@@ -199,7 +201,7 @@ TEST(Tools, ABladeFeelsNothingAsItBacksAwayFromItsPile) {
   Model model = bench::shipped_scene("bulldoze");
   follow(model,
          {at(0, -3.5, 0.04, 0), at(1, -3, -0.05, 0), at(5, -1, -0.05, 0), at(7, -2, -0.02, 0)});
-  Simulation simulation = start(model);
+  Batch simulation = start(model);
   run_until(simulation, 5);
   EXPECT_LT(simulation.body(0, 0).soil_force.x(), -1000);
   run_until(simulation, 6.5);

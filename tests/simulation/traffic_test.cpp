@@ -11,7 +11,7 @@ namespace {
 TEST(Traffic, AStepThatGrowsNoBufferAllocatesNothing) {
 #ifdef BERM_COUNTS_ALLOCATIONS
   for (const char* scene : {"excavate", "trench"}) {
-    Simulation simulation =
+    Batch simulation =
         bench::start(bench::shipped_scene(scene), {.backend = one_thread, .buffer_scale = 8});
     const long before = allocations;
     while (simulation.time() < 14) simulation.step();
@@ -27,8 +27,8 @@ TEST(Traffic, AStepThatGrowsNoBufferAllocatesNothing) {
 
 TEST(Traffic, ABatchTakesOneCopyEachWayAndOneWaitAStep) {
   constexpr unsigned steps = 60;
-  Simulation simulation = bench::start(bench::shipped_scene("bulldoze"),
-                                       {.backend = {.kind = BackendKind::checked}, .worlds = 3});
+  Batch simulation = bench::start(bench::shipped_scene("bulldoze"),
+                                  {.backend = {.kind = BackendKind::checked}, .worlds = 3});
   const CheckedCounts before = checked_counts(Inspector::backend(simulation));
   for (unsigned step = 0; step < steps; ++step) simulation.step();
   const CheckedCounts after = checked_counts(Inspector::backend(simulation));

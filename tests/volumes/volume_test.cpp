@@ -6,7 +6,7 @@
 #include "device/device_array.hpp"
 #include "host/io/scene_reader.hpp"
 #include "host/model/queries.hpp"
-#include "host/simulation/simulation.hpp"
+#include "host/simulation/batch.hpp"
 #include "host/volumes/vdb_file.hpp"
 #include "host/volumes/volume_writer.hpp"
 #include "tests/io/scratch.hpp"
@@ -224,15 +224,15 @@ class TwoDays : public testing::Test {
                  first->surface(0, first->model().terrain.extent), first->volume(0));
   }
 
-  [[nodiscard]] std::unique_ptr<Simulation> start(const std::string& file,
-                                                  const std::string& more) const {
+  [[nodiscard]] std::unique_ptr<Batch> start(const std::string& file,
+                                             const std::string& more) const {
     const std::string text = "[terrain]\nvolume = \"" + file + "\"\n" + more;
-    return std::make_unique<Simulation>(
+    return std::make_unique<Batch>(
         std::make_shared<const Model>(parse_scene(text, scratch / "scene.toml")),
-        SimulationOptions{.backend = {.kind = BackendKind::cpu, .threads = 1}});
+        BatchOptions{.backend = {.kind = BackendKind::cpu, .threads = 1}});
   }
 
-  static void advance(Simulation& simulation, int steps) {
+  static void advance(Batch& simulation, int steps) {
     for (int step = 0; step < steps; ++step) {
       simulation.step();
     }
@@ -260,7 +260,7 @@ class TwoDays : public testing::Test {
 
   Scratch scratch;
   std::string pile = "[pile.heap]\nposition = [1.6, 1.2]\nheight = 0.25\nsoil = \"wet-sand-1\"";
-  std::unique_ptr<Simulation> first;
+  std::unique_ptr<Batch> first;
 };
 
 TEST_F(TwoDays, HeightsMassesAndCompactionComeBack) {

@@ -11,9 +11,9 @@
 #include <iterator>
 #include <span>
 
+#include "berm/input_error.hpp"
 #include "host/geometry/import/file_checks.hpp"
 #include "host/geometry/import/mesh_file.hpp"
-#include "host/model/input_error.hpp"
 
 namespace berm {
 namespace {

@@ -9,8 +9,8 @@
 #include <fstream>
 #include <string>
 
+#include "berm/input_error.hpp"
 #include "host/geometry/import/mesh_file.hpp"
-#include "host/model/input_error.hpp"
 
 namespace berm {
 namespace {

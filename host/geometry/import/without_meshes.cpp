@@ -1,7 +1,7 @@
 // What a build without Assimp and OpenVDB answers when it is asked for a mesh file.
+#include "berm/input_error.hpp"
 #include "host/geometry/import/band.hpp"
 #include "host/geometry/import/mesh_file.hpp"
-#include "host/model/input_error.hpp"
 
 namespace berm {
 namespace {

@@ -10,7 +10,7 @@
 #include <string>
 #include <tuple>
 
-#include "host/model/input_error.hpp"
+#include "berm/input_error.hpp"
 
 namespace berm {
 namespace {

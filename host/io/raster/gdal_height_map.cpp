@@ -7,11 +7,11 @@
 #include <cstdint>
 #include <limits>
 
+#include "berm/input_error.hpp"
 #include "host/io/raster/ascii_grid_check.hpp"
 #include "host/io/raster/gdal_placement.hpp"
 #include "host/io/raster/gdal_session.hpp"
 #include "host/io/raster/height_map.hpp"
-#include "host/model/input_error.hpp"
 
 namespace berm {
 namespace {

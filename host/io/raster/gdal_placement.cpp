@@ -9,7 +9,7 @@
 #include <cmath>
 #include <string_view>
 
-#include "host/model/input_error.hpp"
+#include "berm/input_error.hpp"
 
 namespace berm {
 namespace {

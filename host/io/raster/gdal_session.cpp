@@ -9,8 +9,8 @@
 #include <mutex>
 #include <vector>
 
+#include "berm/input_error.hpp"
 #include "host/io/raster/formats.hpp"
-#include "host/model/input_error.hpp"
 
 namespace berm {
 namespace {

@@ -1,8 +1,8 @@
 // What a build without GDAL answers when it is asked for a raster.
+#include "berm/input_error.hpp"
 #include "host/io/raster/binary_raster.hpp"
 #include "host/io/raster/formats.hpp"
 #include "host/io/raster/height_map.hpp"
-#include "host/model/input_error.hpp"
 
 namespace berm {
 

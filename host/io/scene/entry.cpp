@@ -7,7 +7,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "host/model/input_error.hpp"
+#include "berm/input_error.hpp"
 
 namespace berm {
 namespace {

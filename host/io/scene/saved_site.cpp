@@ -5,11 +5,11 @@
 #include <cmath>
 #include <numeric>
 
+#include "berm/input_error.hpp"
 #include "host/io/scene/document.hpp"
 #include "host/io/scene/site.hpp"
 #include "host/io/scene/soils.hpp"
 #include "host/io/scene/values.hpp"
-#include "host/model/input_error.hpp"
 #include "host/model/queries.hpp"
 #include "host/volumes/format.hpp"
 #include "host/volumes/volume_reader.hpp"

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "berm/input_error.hpp"
 #include "host/geometry/mesh_shapes.hpp"
 #include "host/io/scene/values.hpp"
-#include "host/model/input_error.hpp"
 #include "host/model/queries.hpp"
 
 namespace berm {

@@ -140,9 +140,7 @@ void set_datum(const Entry& entry, Site& site) {
         lowest, highest, most_layers));
   }
   site.origin.z() = datum;
-  for (float& height : terrain.survey.heights) {
-    height = static_cast<float>(height - datum);
-  }
+  terrain.survey.heights.lower_by(datum);
 }
 
 void read_surveyed_ground(const Entry& table, const Entry& entry, const std::filesystem::path& file,

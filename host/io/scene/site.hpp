@@ -4,8 +4,8 @@
 #include <filesystem>
 #include <optional>
 
+#include "berm/input_error.hpp"
 #include "host/io/scene/entry.hpp"
-#include "host/model/input_error.hpp"
 #include "host/model/model.hpp"
 
 namespace berm {

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "host/model/input_error.hpp"
+#include "berm/input_error.hpp"
 
 namespace berm::machines {
 namespace {

@@ -8,8 +8,8 @@
 #include <mutex>
 #include <set>
 
+#include "berm/input_error.hpp"
 #include "host/machines/urdf/outline.hpp"
-#include "host/model/input_error.hpp"
 
 namespace berm::machines {
 namespace {

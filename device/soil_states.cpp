@@ -1,0 +1,126 @@
+// Starts, fetches and replaces single worlds of a batch.
+#include <cstring>
+
+#include "device/runtime/host_memory.hpp"
+#include "device/soil_batch.hpp"
+#include "device/stage.hpp"
+
+namespace berm {
+namespace {
+
+template <class Visit>
+void for_each_part(const SoilSeed& seed, WorldSeed& placed, Visit visit) {
+  visit(std::span(seed.columns), placed.columns);
+  visit(std::span(seed.voxels), placed.voxels);
+  visit(std::span(seed.hollows), placed.hollows);
+  visit(std::span(seed.particles), placed.particles);
+  visit(std::span(seed.parcels), placed.parcels);
+}
+
+std::span<const float> survey_to_copy(const WorldStart& start) {
+  return {start.site.heights.data,
+          start.copies_survey ? static_cast<std::size_t>(start.site.heights.size) : 0};
+}
+
+std::size_t staged_bytes(const WorldStart& start) {
+  const World view{};
+  WorldSeed placed{};
+  std::size_t bytes = Staging::bytes_for(std::span(&view, 1)) +
+                      Staging::bytes_for(survey_to_copy(start)) +
+                      Staging::bytes_for<WorldSeed>({&placed, 1});
+  if (start.seed == nullptr) return bytes;
+  for_each_part(*start.seed, placed,
+                [&](auto values, auto&) { bytes += Staging::bytes_for(values); });
+  return bytes;
+}
+
+}  // namespace
+
+void SoilBatch::clear_exchange(int world) {
+  for (const Role role : {Role::inbound, Role::outbound}) {
+    const ArrayPlace place = layout_.run_of(role, role);
+    std::memset(pinned_.get() + place.of(world), 0, place.bytes);
+  }
+  starved_[world] = 0;
+}
+
+void SoilBatch::start(std::span<const WorldStart> starts) {
+  std::size_t bytes = 0;
+  for (const WorldStart& start : starts) {
+    WorldSize needs{.census = {.other_soils = start.site.other_soils}};
+    needs[Buffer::survey] = static_cast<int>(survey_to_copy(start).size());
+    reserve(start.world, needs);
+    bytes += staged_bytes(start);
+  }
+  staging_.begin(backend_, bytes);
+  struct Copy {
+    void* to;
+    const void* from;
+    std::size_t bytes;
+  };
+  std::vector<Copy> copies;
+  std::vector<WorldSeed> seeds;
+  for (const WorldStart& start : starts) {
+    starts_[start.world] = starved(start.world) ? WorldStart{} : start;
+    const World view = view_of(start.world);
+    copies.push_back({views_.get() + sizeof(World) * start.world,
+                      staging_.add(std::span(&view, 1)).data, sizeof(World)});
+    for (const ArrayPlace& place : {layout_.run_of(Role::outbound, Role::outbound),
+                                    layout_.run_of(Role::state, Role::handed_on)}) {
+      queue_->zero(arrays_.get() + place.of(start.world), place.bytes);
+    }
+    if (starved(start.world)) continue;
+    if (const std::span<const float> survey = survey_to_copy(start); !survey.empty()) {
+      copies.push_back({view.own_survey.data, staging_.add(survey).data, survey.size_bytes()});
+    }
+    if (start.seed == nullptr) continue;
+    for_each_part(*start.seed, seeds.emplace_back(WorldSeed{start.world, {}, {}, {}, {}, {}}),
+                  [&](auto values, auto& there) { there = staging_.add(values); });
+  }
+  const Span<const WorldSeed> staged = staging_.add<WorldSeed>(seeds);
+  staging_.send(*queue_);
+  for (const Copy& copy : copies)
+    queue_->copy_rows(copy.to, copy.bytes, copy.from, copy.bytes, copy.bytes, 1);
+  run_seeds(staged);
+  // On the CPU each world has a batch of its own, and memory is cheap to get again.
+  if (reads_host_memory(backend_)) staging_ = {};
+}
+
+World SoilBatch::host_copy(int world) {
+  Site site = starts_[world].site;
+  site.heights = {};
+  if (reads_host_memory(backend_)) return layout_.view(arrays_.get(), world, site, Role::tally);
+  const Layout single(layout_.size(), 1);
+  const ArrayPlace place = single.run_of(Role::state, Role::tally);
+  if (!copy_memory_) copy_memory_ = backend_.allocate_pinned(place.offset + place.bytes);
+  return single.view(copy_memory_.get(), 0, site, Role::tally);
+}
+
+const World& SoilBatch::fetch(int world) {
+  copy_ = host_copy(world);
+  if (reads_host_memory(backend_)) return copy_;
+  const ArrayPlace place = layout_.run_of(Role::state, Role::tally);
+  queue_->download(copy_.counters.data, arrays_.get() + place.of(world), place.bytes);
+  queue_->wait();
+  return copy_;
+}
+
+void SoilBatch::put(int world, const WorldSize& needs,
+                    const std::function<void(const World&)>& fill) {
+  reserve(world, needs);
+  if (starved(world)) throw std::bad_alloc();
+  const World& copy = fetch(world);
+  fill(copy);
+  copy.work[0].status.progress = progress_at(exchange_[world].command[0].step + 1, first_stage);
+  // A report for the world's readings, which its next step replaces.
+  const ArrayPlace outbound = layout_.run_of(Role::outbound, Role::outbound);
+  queue_->upload(arrays_.get() + outbound.of(world), pinned_.get() + outbound.of(world),
+                 outbound.bytes);
+  if (!reads_host_memory(backend_)) {
+    const ArrayPlace place = layout_.run_of(Role::state, Role::tally);
+    queue_->upload(arrays_.get() + place.of(world), copy.counters.data, place.bytes);
+  }
+  queue_->wait();
+}
+
+}  // namespace berm

@@ -1,0 +1,205 @@
+// Builds the worlds, and steps them.
+#include "host/simulation/batch_parts.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+
+#include "berm/input_error.hpp"
+#include "host/model/archive.hpp"
+#include "host/soil/multiscale.hpp"
+
+namespace berm {
+namespace {
+
+/// From this many worlds, a device that runs by itself gets them in two halves, so that the host
+/// solves one while it works on the other.
+constexpr int least_worlds_to_halve = 64;
+/// Of the back end's memory. The rest is for sensors, surveys and other programs.
+constexpr double usable_memory = 0.9;
+/// m/s or rad/s: hours of free fall. Far past it, positions would overflow the device's integers.
+constexpr double runaway_speed = 1e5;
+
+using Clock = std::chrono::steady_clock;
+
+double seconds_since(Clock::time_point start) {
+  return std::chrono::duration<double>(Clock::now() - start).count();
+}
+
+std::size_t memory_limit(const Backend& backend, double limit_mb) {
+  const double usable = usable_memory * static_cast<double>(backend.total_memory());
+  return static_cast<std::size_t>(limit_mb > 0 ? std::min(limit_mb * 1e6, usable) : usable);
+}
+
+void check_memory(const Backend& backend, const WorldSize& size, const BatchOptions& options) {
+  const double needed = static_cast<double>(Layout(size, 1).bytes()) * options.worlds;
+  const auto there = static_cast<double>(memory_limit(backend, options.memory_limit_mb));
+  if (needed <= there) return;
+  const bool limited = there < static_cast<double>(memory_limit(backend, 0));
+  throw InputError(fmt::format(
+      "{} worlds need at least {:.1f} MB, and {} {:.1f} MB. Ask for fewer worlds, or raise "
+      "terrain.resolution.",
+      options.worlds, needed / 1e6,
+      limited ? "memory_limit_mb (--memory-limit-mb) allows"
+              : "the " + backend.name() + " back end can spare",
+      there / 1e6));
+}
+
+Multibody machines_of(const Model& model) {
+  const CouplingCounts room = count_couplings(model);
+  return {model, room.aggregates, room.contacts};
+}
+
+bool runs_away(const HostState& world) {
+  if (!world.machines.finite()) return true;
+  for (int index = 0; index < std::ssize(world.model->bodies); ++index) {
+    const BodyState& body = world.machines.body(index);
+    if (std::max(body.velocity.norm(), body.angular_velocity.norm()) > runaway_speed) return true;
+  }
+  return false;
+}
+
+/// The host's part of a world's step before the device's.
+FaultCode move_world(HostState& world, SoilModel& soil, int place) {
+  Multibody& machines = world.machines;
+  if (!machines.controls_are_finite()) return FaultCode::bad_command;
+  const double time = static_cast<double>(world.steps) / world.model->simulation.steps_per_second;
+  machines.begin_step(time, soil.ground(place));
+  soil.add_resistance(place, machines);
+  machines.solve();
+  soil.follow_solve(place, machines);
+  machines.integrate();
+  if (runs_away(world)) return FaultCode::body_runaway;
+  world.add_work();
+  soil.follow_motion(place, machines);
+  return FaultCode::none;
+}
+
+}  // namespace
+
+HostState::HostState(std::shared_ptr<const Model> scene)
+    : model(std::move(scene)),
+      machines(machines_of(*model)),
+      soil_work(model->bodies.size()),
+      joint_work(model->joints.size()) {}
+
+void HostState::add_work() {
+  const double step = step_of(*model);
+  for (int index = 0; index < std::ssize(soil_work); ++index) {
+    const BodyState& body = machines.body(index);
+    const BodyState& before = machines.body_before(index);
+    const Wrench wrench = machines.soil_wrench(index);
+    const Vector3 velocity =
+        body.velocity + body.angular_velocity.cross(before.pose.position - before.centre);
+    soil_work[index] -=
+        step * (wrench.force.dot(velocity) + wrench.torque.dot(body.angular_velocity));
+  }
+  for (int index = 0; index < std::ssize(joint_work); ++index) {
+    const JointReading joint = machines.joint(index);
+    joint_work[index] += step * joint.effort * joint.velocity;
+  }
+}
+
+void HostState::transfer(Archive& archive) {
+  archive(steps, fault, machines);
+  archive.fixed(soil_work);
+  archive.fixed(joint_work);
+}
+
+Batch::Parts::Parts(const std::function<std::shared_ptr<const Model>(int)>& model_of,
+                    const BatchOptions& options)
+    : backend(make_backend(options.backend)) {
+  const int count = options.worlds;
+  if (count < 1) throw InputError(fmt::format("worlds is {}; it must be at least 1.", count));
+  const std::shared_ptr<const Model> first = model_of(0);
+  commons = std::make_unique<MultiscaleCommons>(first, *backend,
+                                                memory_limit(*backend, options.memory_limit_mb));
+  const WorldSize world_size = commons->starting_size(options.buffer_scale);
+  check_memory(*backend, world_size, options);
+
+  // On the CPU a group is one world, which a thread takes through the whole step in its own cache.
+  const bool apart = backend->asynchronous();
+  const int parts = apart ? (count >= least_worlds_to_halve ? 2 : 1) : count;
+  const Spread spread =
+      apart || count < backend->host_threads() ? Spread::when_large : Spread::never;
+  for (int part = 0; part < parts; ++part) {
+    const int begin = static_cast<int>(slots.size());
+    const int size = (count - begin) / (parts - part);
+    groups.push_back(
+        {std::make_unique<Multiscale>(*commons, size, world_size, spread), begin, size});
+    for (int place = 0; place < size; ++place) slots.push_back({nullptr, part, place});
+  }
+  for_each_on_host(count, [&](int world) {
+    prepare({world, world == 0 ? first : model_of(world)});
+  });
+  for_each_group([&](const Group& group) { start_prepared(group); });
+}
+
+Batch::Parts::~Parts() = default;
+
+void Batch::Parts::prepare(const Restart& restart) {
+  auto state = std::make_unique<HostState>(restart.model);
+  soil_of(restart.world).prepare(slots[restart.world].place, restart.model);
+  slots[restart.world].state = std::move(state);
+}
+
+void Batch::Parts::start_prepared(const Group& group) {
+  group.soil->start_prepared();
+  for (int place = 0; place < group.count; ++place) {
+    HostState& world = state_of(group.first + place);
+    if (world.fault == FaultCode::none) world.fault = group.soil->fault(place);
+  }
+}
+
+bool Batch::Parts::move_machines(const Group& group) {
+  for_each_on_host(group.count, [&](int place) {
+    Slot& slot = slots[group.first + place];
+    HostState& world = *slot.state;
+    slot.stepping = false;
+    if (!world.runs()) return;
+    const auto began = Clock::now();
+    world.fault = move_world(world, *group.soil, place);
+    slot.stepping = world.fault == FaultCode::none;
+    slot.seconds += seconds_since(began);
+  });
+  return std::ranges::any_of(std::span(slots).subspan(group.first, group.count), &Slot::stepping);
+}
+
+void Batch::Parts::read_reports(const Group& group, const Observer& after_step) {
+  group.soil->finish();
+  for_each_on_host(group.count, [&](int place) {
+    Slot& slot = slots[group.first + place];
+    if (!slot.stepping) return;
+    const auto began = Clock::now();
+    group.soil->read_report(place);
+    slot.state->fault = group.soil->fault(place);
+    slot.seconds += seconds_since(began);
+    if (slot.state->fault != FaultCode::none) return;
+    ++slot.state->steps;
+    if (after_step) after_step(group.first + place);
+  });
+}
+
+void Batch::Parts::step(int count, const Observer& after_step) {
+  const auto start = [&](const Group& group) {
+    const bool steps = move_machines(group);
+    if (steps) group.soil->submit();
+    return steps;
+  };
+  if (!backend->asynchronous()) {
+    for_each_group([&](const Group& group) {
+      for (int step = 0; step < count && start(group); ++step) read_reports(group, after_step);
+    });
+    return;
+  }
+  // While the host is at one group, the device has the other's step in hand.
+  for (int step = 0; step <= count; ++step) {
+    for (const Group& group : groups) {
+      if (step > 0) read_reports(group, after_step);
+      if (step < count) start(group);
+    }
+  }
+}
+
+}  // namespace berm

@@ -1,0 +1,81 @@
+#include "host/soil/multiscale_setup.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "host/soil/couplings.hpp"
+#include "host/soil/soil_rules.hpp"
+#include "host/soil/starting_soil.hpp"
+#include "host/soil/worked_ground.hpp"
+
+namespace berm {
+
+MultiscaleSetup::MultiscaleSetup(std::shared_ptr<const Model> scene, MeshFields& fields)
+    : model(std::move(scene)),
+      rules(make_rules(*model)),
+      shapes(*model, fields),
+      seed(seed_worked_ground(*model)) {
+  const SurfaceMirror ground = starting_surface(*model, seed);
+  std::vector<ActiveZone> zones;
+  for (int body = 0; body < std::ssize(model->bodies); ++body) {
+    if (!model->bodies[body].tool) continue;
+    tools.push_back(measure_tool(*model, body));
+    ToolCoupling(*model, tools.back(), 0).start(ground, zones.emplace_back());
+  }
+  make_room_for_bodies(*model, ground, zones, seed);
+  place_particles(*model, ground, seed);
+  const CouplingCounts counts = count_couplings(*model);
+  census = {shapes.count(), counts.zones, counts.presses, soil_count(*model) - 1};
+}
+
+MultiscaleCommons::MultiscaleCommons(const std::shared_ptr<const Model>& first, Backend& backend,
+                                     std::size_t memory_limit)
+    : backend_(backend),
+      budget_(memory_limit),
+      fields_(backend),
+      first_(std::make_shared<const MultiscaleSetup>(first, fields_)),
+      survey_(DeviceArray<float>::sharing(backend, first->terrain.survey.heights.values())) {}
+
+std::shared_ptr<const MultiscaleSetup> MultiscaleCommons::setup_for(
+    const std::shared_ptr<const Model>& model) {
+  if (model == first_->model) return first_;
+  auto setup = std::make_shared<const MultiscaleSetup>(model, fields_);
+  const Census& own = setup->census;
+  const Census& common = first_->census;
+  if (own.shapes != common.shapes || own.zones != common.zones || own.presses != common.presses) {
+    throw std::invalid_argument("the worlds of a batch must have the same bodies and shapes");
+  }
+  return setup;
+}
+
+WorldStart MultiscaleCommons::start_of(int world, const Model& model) const {
+  WorldStart start{world, make_site(model.terrain, soil_count(model))};
+  if (model.terrain.survey.heights.data() == first_->model->terrain.survey.heights.data()) {
+    start.site.heights = survey_.span();
+  } else {
+    start.copies_survey = !reads_host_memory(backend_);
+  }
+  return start;
+}
+
+WorldSize MultiscaleCommons::starting_size(double scale) const {
+  const SoilSeed& seed = first_->seed;
+  WorldSize size{.census = first_->census};
+  const double particles = std::max(512.0, static_cast<double>(seed.particles.size()));
+  const auto set = [&](Buffer buffer, double count) {
+    size[buffer] = std::max(1, static_cast<int>(std::min(count * scale, 1e9)));
+  };
+  set(Buffer::particles, particles);
+  set(Buffer::parcels, 256);
+  set(Buffer::contacts, 4 * particles);
+  set(Buffer::boundary_points, 512);
+  set(Buffer::tiles, 32 + static_cast<double>(seed.columns.size()) / 32);
+  set(Buffer::bricks, 32 + static_cast<double>(seed.voxels.size()) / 256);
+  set(Buffer::requests, 256);
+  set(Buffer::footprint, 1024);
+  set(Buffer::changes, 256);
+  size[Buffer::neighbours] = std::clamp(static_cast<int>(15 * scale), 1, 31);
+  return size;
+}
+
+}  // namespace berm
