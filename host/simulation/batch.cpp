@@ -158,7 +158,7 @@ FaultCode Batch::fault_code(int world) const { return parts_->state_of(world).fa
 
 std::string Batch::fault(int world) const {
   switch (fault_code(world)) {
-    case FaultCode::none:
+    case FaultCode::no_fault:
       break;
     case FaultCode::bad_command:
       return "a control was NaN or infinite";

@@ -73,7 +73,7 @@ FaultCode move_world(HostState& world, SoilModel& soil, int place) {
   if (runs_away(world)) return FaultCode::body_runaway;
   world.add_work();
   soil.follow_motion(place, machines);
-  return FaultCode::none;
+  return FaultCode::no_fault;
 }
 
 }  // namespace
@@ -148,7 +148,7 @@ void Batch::Parts::start_prepared(const Group& group) {
   group.soil->start_prepared();
   for (int place = 0; place < group.count; ++place) {
     HostState& world = state_of(group.first + place);
-    if (world.fault == FaultCode::none) world.fault = group.soil->fault(place);
+    if (world.fault == FaultCode::no_fault) world.fault = group.soil->fault(place);
   }
 }
 
@@ -160,7 +160,7 @@ bool Batch::Parts::move_machines(const Group& group) {
     if (!world.runs()) return;
     const auto began = Clock::now();
     world.fault = move_world(world, *group.soil, place);
-    slot.stepping = world.fault == FaultCode::none;
+    slot.stepping = world.fault == FaultCode::no_fault;
     slot.seconds += seconds_since(began);
   });
   return std::ranges::any_of(std::span(slots).subspan(group.first, group.count), &Slot::stepping);
@@ -175,7 +175,7 @@ void Batch::Parts::read_reports(const Group& group, const Observer& after_step) 
     group.soil->read_report(place);
     slot.state->fault = group.soil->fault(place);
     slot.seconds += seconds_since(began);
-    if (slot.state->fault != FaultCode::none) return;
+    if (slot.state->fault != FaultCode::no_fault) return;
     ++slot.state->steps;
     if (after_step) after_step(group.first + place);
   });

@@ -18,13 +18,13 @@ struct HostState {
 
   void add_work();
   void transfer(Archive& archive);
-  [[nodiscard]] bool runs() const { return fault == FaultCode::none && steps < last_step; }
+  [[nodiscard]] bool runs() const { return fault == FaultCode::no_fault && steps < last_step; }
 
   std::shared_ptr<const Model> model;
   Multibody machines;
   std::int64_t steps = 0;
   std::int64_t last_step = std::numeric_limits<std::int64_t>::max();
-  FaultCode fault = FaultCode::none;
+  FaultCode fault = FaultCode::no_fault;
   std::vector<double> soil_work;
   std::vector<double> joint_work;
 };

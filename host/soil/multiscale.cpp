@@ -58,7 +58,7 @@ void Multiscale::follow_motion(int world, const Multibody& machines) {
 }
 
 void Multiscale::read_report(int world) {
-  if (Multiscale::fault(world) != FaultCode::none) return;
+  if (Multiscale::fault(world) != FaultCode::no_fault) return;
   const World& exchange = batch_.exchange(world);
   const auto changes = static_cast<std::size_t>(exchange.report[0].changes);
   worlds_[world]->ground.apply({exchange.changes.data, changes},
@@ -74,7 +74,7 @@ FaultCode Multiscale::fault(int world) const {
     case Fault::crowded:
       return FaultCode::soil_crushed;
     default:
-      return FaultCode::none;
+      return FaultCode::no_fault;
   }
 }
 

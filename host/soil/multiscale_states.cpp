@@ -79,7 +79,7 @@ void Multiscale::start_prepared() {
 }
 
 void Multiscale::read_starting_ground(int world) {
-  if (fault(world) != FaultCode::none) return;
+  if (fault(world) != FaultCode::no_fault) return;
   HostWorld& host = *worlds_[world];
   const World& copy = batch_.fetch(world);
   std::vector<ColumnChange> changes;

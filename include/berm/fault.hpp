@@ -8,7 +8,7 @@ namespace berm {
 /// A world with a fault stands still until it is reset or restored. The others go on. The numbers
 /// are stored in datasets and checkpoints, and never change.
 enum class FaultCode : std::int32_t {
-  none = 0,
+  no_fault = 0,
   bad_command = 1,       ///< A control was NaN or infinite.
   body_runaway = 2,      ///< A body's speed is not finite, or is beyond any machine's.
   particle_runaway = 3,  ///< A particle's speed is not finite.
