@@ -10,12 +10,12 @@
 namespace berm::bench {
 namespace {
 
-constexpr double greatest_step_ratio = 2;
+constexpr double greatest_machine_ratio = 2;
 /// The two windows' particle counts may differ by this share.
 constexpr double greatest_mismatch = 0.1;
 /// Buffers grow a few times in a run. In so short a window, that would be most of what is timed.
 constexpr double roomy_buffers = 8;
-constexpr int round_count = 5;
+constexpr int machine_rounds = 5;
 /// Enough steps to time, and few enough that a loader's count does not run away within them.
 constexpr int window_steps = 30;
 
@@ -46,7 +46,7 @@ Timing time_beside_dig(std::string_view scene, const BackendOptions& backend) {
   const Window window = find_like_window(*fresh(machines), best_dig.particles);
   std::unique_ptr<Batch> simulation;
   std::vector<Round> rounds;
-  for (int round = 0; round < round_count; ++round) {
+  for (int round = 0; round < machine_rounds; ++round) {
     simulation = fresh(machines);
     rounds.push_back(time_round(*simulation, window));
     best_dig = std::ranges::min(best_dig, time_round(*fresh(dig), scoop), {}, &Round::ms_per_step);
@@ -56,7 +56,7 @@ Timing time_beside_dig(std::string_view scene, const BackendOptions& backend) {
   timing.figures.push_back({"dig_particles", best_dig.particles});
   timing.targets = {{{"step_ratio", timing.ms_per_step / best_dig.ms_per_step},
                      Bound::at_most,
-                     greatest_step_ratio},
+                     greatest_machine_ratio},
                     {{"particle_mismatch", std::abs(rounds[0].particles / best_dig.particles - 1)},
                      Bound::at_most,
                      greatest_mismatch},

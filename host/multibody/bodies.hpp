@@ -1,12 +1,11 @@
 // The motion of single bodies: paths, inertia with a load, free flight and the pose update.
 #pragma once
 
+#include "host/model/queries.hpp"
 #include "host/multibody/problem.hpp"
 #include "host/multibody/state.hpp"
 
 namespace berm::multibody {
-
-inline bool is_dynamic(const Body& body) { return !body.fixed && body.path.empty(); }
 
 /// A mass with its centre and its inertia about that centre, in the world frame.
 struct Lump {

@@ -6,9 +6,9 @@
 namespace berm::multibody {
 namespace {
 
-constexpr int max_iterations = 40;   // Flat faces take a handful; a cylinder's rim takes the rest.
-constexpr double tolerance = 1e-10;  // Of the squared distance.
-constexpr double sliver = 1e-14;     // The squared sine under which a triangle counts as a line.
+constexpr int max_iterations = 40;  // Flat faces take a handful; a cylinder's rim takes the rest.
+constexpr double distance_tolerance = 1e-10;  // Of the squared distance.
+constexpr double sliver = 1e-14;  // The squared sine under which a triangle counts as a line.
 
 /// Up to three points of the Minkowski difference, and their mix that is nearest the origin.
 struct Simplex {
@@ -60,7 +60,7 @@ ClosestPoints closest_points(const Convex& first, const Convex& second, const Ve
     const Vector3 offset = simplex.nearest.offset;
     const Vector3 on_first = first.support(-offset) + shift;
     const ClosestPoints added{on_first, on_first - second.support(offset)};
-    if (added.offset.dot(offset) >= (1 - tolerance) * simplex.square) break;
+    if (added.offset.dot(offset) >= (1 - distance_tolerance) * simplex.square) break;
     const Simplex next = extended(simplex, added);
     if (next.square >= simplex.square) break;
     simplex = next;

@@ -8,7 +8,7 @@ namespace berm::multibody {
 namespace {
 
 // A face steeper than 60° is too far from touching to stand in for its edge.
-constexpr double least_alignment = 0.5;
+constexpr double least_face_alignment = 0.5;
 
 /// A face, and the edge of it that leaves the farthest vertex most nearly level.
 struct Lean {
@@ -72,7 +72,7 @@ Feature facing_feature(const Hull& hull, const Vector3& direction) {
   const int vertex = farthest_vertex(hull, direction);
   const Lean lean = lean_from(hull, vertex, direction);
   Feature points;
-  if (lean.alignment < least_alignment) {
+  if (lean.alignment < least_face_alignment) {
     points.add(hull.vertices[vertex]);
     points.add(hull.vertices[lean.neighbour]);
   } else if (std::ssize(lean.face->corners) <= most_feature_corners) {

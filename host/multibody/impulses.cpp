@@ -16,13 +16,6 @@ inline double respond(const Mover& mover, const Vector6& jacobian, Vector6& resp
   return jacobian.dot(response);
 }
 
-template <typename Value>
-void rotate(Value& along, Value& across, const Eigen::Vector2d& direction) {
-  const Value turned = direction.x() * along + direction.y() * across;
-  across = direction.x() * across - direction.y() * along;
-  along = turned;
-}
-
 }  // namespace
 
 Impulses::Impulses(const Capacity& capacity) {

@@ -8,6 +8,14 @@
 
 namespace berm::multibody {
 
+/// Turns a pair of friction rows, or of their values, so that the first lies along `direction`.
+template <typename Value>
+void rotate(Value& along, Value& across, const Eigen::Vector2d& direction) {
+  const Value turned = direction.x() * along + direction.y() * across;
+  across = direction.x() * across - direction.y() * along;
+  along = turned;
+}
+
 /// Keeps a problem's velocities equal to the free ones plus the effect of its rows' impulses.
 class Impulses {
  public:

@@ -11,8 +11,8 @@ namespace {
 
 constexpr int most_corners =
     64;  // Flat faces take about a dozen, and a cylinder's side twice that.
-constexpr double tolerance = 1e-8;   // m, of the depth.
-constexpr double round_off = 1e-11;  // m; a face must have a point this far outside to see it.
+constexpr double depth_tolerance = 1e-8;  // m, of the depth.
+constexpr double least_rise = 1e-11;      // m; a face must have a point this far outside to see it.
 
 class Polytope {
  public:
@@ -43,7 +43,7 @@ class Polytope {
     Rim rim;
     for (int index = faces_.size() - 1; index >= 0; --index) {
       const Face& face = faces_[index];
-      if (face.normal.dot(point) - face.offset < round_off) continue;
+      if (face.normal.dot(point) - face.offset < least_rise) continue;
       for (int side = 0; side < 3; ++side) {
         if (rim.full()) return false;
         toggle(rim, face.corners[side], face.corners[(side + 1) % 3]);
@@ -118,7 +118,7 @@ Separation least_overlap(const Convex& first, const Convex& second, const Vector
   while (probe.best.distance <= enough) {
     const Polytope::Face& face = polytope.nearest();
     const Vector3 point = probe(face.normal);
-    if (face.normal.dot(point) - face.offset < tolerance || !polytope.expand(point)) break;
+    if (face.normal.dot(point) - face.offset < depth_tolerance || !polytope.expand(point)) break;
   }
   return probe.best;
 }

@@ -12,19 +12,12 @@ using Vector2 = Eigen::Vector2d;
 // creep; and to that like a mass a thousand times its own bodies'.
 constexpr double softness = 1e-3;
 // Of the impulses' norm. The next step starts from this one's answer, and works off the rest.
-constexpr double tolerance = 0.01;
+constexpr double stage_tolerance = 0.01;
 // An iterate farther off than this may press with any force, and must not set the shear limits.
 constexpr double trusted_error = 0.03;
 constexpr int most_stages = 20;
 constexpr int halvings = 12;
 constexpr double nearly_whole_step = 0.99;
-
-template <typename Value>
-void rotate(Value& along, Value& across, const Vector2& direction) {
-  const Value turned = direction.x() * along + direction.y() * across;
-  across = direction.x() * across - direction.y() * along;
-  along = turned;
-}
 
 }  // namespace
 
@@ -94,7 +87,7 @@ int StagedSolver::solve(Problem& problem, int contacts, Solver& direct) {
       Contact& contact = contacts_[at];
       contact.shear_limit = problem.blocks[at].shear_limit(contact.bounded(contact.now.trial)[0]);
     }
-    if (error() < tolerance) break;
+    if (error() < stage_tolerance) break;
   }
   if (step < 1) {  // The other rows and the velocities are those of the whole step.
     for (int at = 0; at < contacts; ++at) {

@@ -10,7 +10,7 @@ namespace {
 
 /// In √(voxel / g). A body that follows sinking ground does so in small knocks, which this evens
 /// out.
-constexpr double load_memory = 0.5;
+constexpr double bearing_memory = 0.5;
 /// At this lean of the load, the bearing capacity has fallen to about the passive pressure.
 constexpr double greatest_lean = 70 * one_degree;
 
@@ -53,7 +53,7 @@ void BluntFooting::follow_motion(const SurfaceMirror& ground, const BodyState& s
 void BluntFooting::rest_on(const SurfaceMirror& ground, const BodyState& state,
                            const Bearing& bearing, Press& press) {
   const double voxel = model_->terrain.resolution;
-  load_ += step_share(*model_, load_memory * natural_time(*model_)) * (bearing.load - load_);
+  load_ += step_share(*model_, bearing_memory * natural_time(*model_)) * (bearing.load - load_);
   if (load_ < loose_preload * voxel * voxel * 1e-6) load_ = 0;
   if (bearing.load == 0 || load_ < loose_preload * voxel * voxel) return;
   if (rest_.sleeps(load_, state.centre, voxel)) return;
