@@ -3,7 +3,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(PNG REQUIRED)
 find_package(tomlplusplus REQUIRED)
 
-add_library(berm_files STATIC atomic_file.cpp output_file.cpp)
+add_library(berm_files STATIC atomic_file.cpp binary_file.cpp output_file.cpp)
 target_link_libraries(berm_files PUBLIC berm_options)
 
 if(BERM_WITH_GDAL)

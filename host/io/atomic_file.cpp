@@ -3,6 +3,7 @@
 #include <random>
 #include <string>
 
+#include "host/io/binary_file.hpp"
 #include "host/io/output_file.hpp"
 
 namespace berm {
@@ -21,6 +22,7 @@ void write_atomically(const std::filesystem::path& path, std::string_view text) 
   try {
     write_file(draft, text);
     fs::rename(draft, target);
+    flush_folder(target.parent_path());
   } catch (...) {
     std::error_code ignored;
     fs::remove(draft, ignored);
