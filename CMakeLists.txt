@@ -4,6 +4,7 @@ project(berm VERSION 0.1.0 LANGUAGES CXX)
 set(BERM_CUDA AUTO CACHE STRING "Build the CUDA back end: AUTO (where nvcc works), ON or OFF")
 set_property(CACHE BERM_CUDA PROPERTY STRINGS AUTO ON OFF)
 option(BERM_TESTS "Build the tests" ON)
+option(BERM_PYTHON "Build the Python package, for the interpreter Python_EXECUTABLE" OFF)
 option(BERM_WERROR "Treat warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -30,6 +31,9 @@ endif()
 
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)
+if(BERM_PYTHON)
+  find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+endif()
 
 file(GLOB parts CONFIGURE_DEPENDS device/CMakeLists.txt host/*/CMakeLists.txt bench/CMakeLists.txt)
 add_subdirectory(device/runtime)

@@ -30,6 +30,13 @@ target_sources(berm_scene PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/soil_files.cpp)
 target_link_libraries(berm_scene PUBLIC berm_model berm_files
   PRIVATE berm_geometry berm_raster fmt::fmt tomlplusplus::tomlplusplus)
 
+target_link_libraries(berm_scene PRIVATE ${CMAKE_DL_LIBS})
+# A wheel carries its own scenes, and no path of the machine that built it.
+if(NOT SKBUILD)
+  set_source_files_properties(shipped_scenes.cpp PROPERTIES
+    COMPILE_DEFINITIONS BERM_CHECKOUT_SCENES="${PROJECT_SOURCE_DIR}/scenes")
+endif()
+
 add_library(berm_io STATIC png.cpp result_folder.cpp signals_file.cpp summary.cpp terrain_file.cpp
   report/framing.cpp report/maps.cpp report/markup.cpp report/plot.cpp report/report.cpp)
 target_link_libraries(berm_io PUBLIC berm_scene
