@@ -6,6 +6,7 @@
 #include "host/io/raster/formats.hpp"
 #include "host/io/scene/output.hpp"
 #include "host/io/scene_reader.hpp"
+#include "host/io/shipped_scenes.hpp"
 #include "host/model/queries.hpp"
 #include "host/volumes/vdb_file.hpp"
 
@@ -39,6 +40,12 @@ void print_soils() {
   }
 }
 
+void print_scenes() {
+  fmt::print("\nScenes\n");
+  for (const auto& [name, file] : shipped_scenes())
+    fmt::print("  {:<22} {}\n", name, file.string());
+}
+
 }  // namespace
 
 void print_info() {
@@ -51,6 +58,7 @@ void print_info() {
              vdb.empty() ? "none, as this build has no OpenVDB" : "through " + vdb,
              fmt::join(terrain_file_extensions(), " "));
   print_soils();
+  print_scenes();
 }
 
 }  // namespace berm

@@ -7,6 +7,7 @@
 #include "berm/input_error.hpp"
 #include "device/runtime/backend.hpp"
 #include "host/cli/commands.hpp"
+#include "host/io/shipped_scenes.hpp"
 #include "host/simulation/batch.hpp"
 
 namespace berm {
@@ -16,7 +17,12 @@ constexpr int failed = 1;
 constexpr int bad_input = 2;
 
 void add_scene_options(CLI::App& command, SceneRequest& scene) {
-  command.add_option("scene", scene.file, "The scene file")->type_name("SCENE")->required();
+  command
+      .add_option_function<std::string>(
+          "scene", [&scene](const std::string& name) { scene.file = find_scene(name); },
+          "A scene file, or the name of one that berm info lists")
+      ->type_name("SCENE")
+      ->required();
   command.add_option("--set", scene.overrides, "Override one key of the scene; may be repeated")
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false);
@@ -65,6 +71,19 @@ CLI::App& add_suite(CLI::App& app, const char* name, const char* purpose, SuiteO
   return command;
 }
 
+/// The Python package's `berm` runs such a command itself, and passes the others on to this one.
+void add_python_command(CLI::App& app, const std::string& name, const std::string& purpose,
+                        const std::string& extra) {
+  CLI::App& command = *app.add_subcommand(name, purpose + " (Python extra: " + extra + ")");
+  command.prefix_command()->set_help_flag();
+  command.callback([name, extra] {
+    throw InputError(
+        "The command " + name +
+        " comes with the Python package. In berm's source folder, run: pip install \".[" + extra +
+        "]\". Then use the berm that it installs.");
+  });
+}
+
 int dispatch(int argc, char** argv) {
   CLI::App app("berm simulates machines working soil.", "berm");
   app.set_version_flag("--version", "berm " BERM_VERSION);
@@ -82,7 +101,10 @@ int dispatch(int argc, char** argv) {
   add_suite(app, "validate", "Compare results with theory", suite).callback([&] {
     status = run_validation(suite);
   });
-  app.add_subcommand("info", "Show the version, back ends, GPUs and soils")->callback(print_info);
+  app.add_subcommand("info", "Show the version, back ends, GPUs, soils and scenes")
+      ->callback(print_info);
+  add_python_command(app, "view", "Watch a scene or a finished run in a browser", "viewer");
+  add_python_command(app, "cluster", "Generate a dataset on a Ray cluster", "ray");
   for (const std::string name : {"generate", "calibrate"}) {
     app.add_subcommand(name)->group("")->allow_extras()->callback([name] {
       throw InputError("The command " + name + " is not in this version of berm. See berm --help.");

@@ -15,7 +15,6 @@ Snapshot snapshot_of(SharedSimulation& shared, const std::vector<int>& worlds) {
 void bind_snapshot(nb::module_& module) {
   nb::class_<Snapshot>(module, "Snapshot")
       .def("worlds", &Snapshot::worlds)
-#ifdef NOT_YET
       .def("save", &Snapshot::save, nb::call_guard<WithoutGil>())
       .def_static("load", &Snapshot::load, nb::call_guard<WithoutGil>())
       .def("to_bytes",
@@ -26,15 +25,11 @@ void bind_snapshot(nb::module_& module) {
              }();
              return nb::bytes(bytes.data(), bytes.size());
            })
-      .def_static("from_bytes",
-                  [](const nb::bytes& bytes) {
-                    const std::span content(static_cast<const std::byte*>(bytes.data()),
-                                            bytes.size());
-                    const WithoutGil released;
-                    return Snapshot::from_bytes(content);
-                  })
-#endif
-      ;
+      .def_static("from_bytes", [](const nb::bytes& bytes) {
+        const std::span content(static_cast<const std::byte*>(bytes.data()), bytes.size());
+        const WithoutGil released;
+        return Snapshot::from_bytes(content);
+      });
 }
 
 }  // namespace berm

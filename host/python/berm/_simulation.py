@@ -3,7 +3,7 @@
 import os
 import warnings
 from collections.abc import Mapping
-from numbers import Real
+
 from typing import Any, NoReturn, SupportsIndex
 
 import numpy as np
@@ -55,7 +55,7 @@ class Simulation(Signals):
         """
         if not isinstance(scene, str | os.PathLike):
             raise InputError(f"scene is {scene!r:.80}; it must be a path or a scene's name.")
-        if not isinstance(memory_limit_mb, Real):
+        if not isinstance(memory_limit_mb, int | float | np.integer | np.floating):
             raise InputError(f"memory_limit_mb is {memory_limit_mb!r:.80}; it must be a number.")
         options = _core.Options()
         options.worlds = arguments.whole_number("worlds", worlds)
