@@ -59,6 +59,8 @@ class SoilBatch {
 
   /// A host copy of a world's state, good until the next call. Its site has no survey.
   const World& fetch(int world);
+  /// Calls `job(world, copy)` for each on the host's threads, with few waits for the device.
+  void fetch_each(std::span<const int> worlds, const std::function<void(int, const World&)>& job);
   /// Lets `fill` write the state of an empty world, whose buffers hold at least `needs`.
   void put(int world, const WorldSize& needs, const std::function<void(const World&)>& fill);
   /// Red is each pixel's low byte.
@@ -86,7 +88,8 @@ class SoilBatch {
   bool reserve(int world, const WorldSize& needs);
   void starve(int world);
   [[nodiscard]] World view_of(int world) const;
-  World host_copy(int world);
+  /// Queues the download of a world into one of the host's places for copies.
+  World begin_fetch(int world, int place);
   [[nodiscard]] Schedule schedule() const;
 
   Backend& backend_;

@@ -8,6 +8,9 @@
 namespace berm {
 namespace {
 
+/// Enough to keep the host's threads busy, in some tens of megabytes of pinned memory.
+constexpr int most_copies = 32;
+
 template <class Visit>
 void for_each_part(const SoilSeed& seed, WorldSeed& placed, Visit visit) {
   visit(std::span(seed.columns), placed.columns);
@@ -86,23 +89,39 @@ void SoilBatch::start(std::span<const WorldStart> starts) {
   if (reads_host_memory(backend_)) staging_ = {};
 }
 
-World SoilBatch::host_copy(int world) {
+World SoilBatch::begin_fetch(int world, int place) {
   Site site = starts_[world].site;
   site.heights = {};
   if (reads_host_memory(backend_)) return layout_.view(arrays_.get(), world, site, Role::tally);
+  const ArrayPlace from = layout_.run_of(Role::state, Role::tally);
+  // Each copy is laid out as a batch of one, cut off after the tallies.
   const Layout single(layout_.size(), 1);
-  const ArrayPlace place = single.run_of(Role::state, Role::tally);
-  if (!copy_memory_) copy_memory_ = backend_.allocate_pinned(place.offset + place.bytes);
-  return single.view(copy_memory_.get(), 0, site, Role::tally);
+  const std::size_t pitch = single.run_of(Role::handed_on, Role::handed_on).offset;
+  if (!copy_memory_)
+    copy_memory_ = backend_.allocate_pinned(pitch * std::min(worlds_, most_copies));
+  const World copy = single.view(copy_memory_.get() + pitch * place, 0, site, Role::tally);
+  queue_->download(copy.counters.data, arrays_.get() + from.of(world), from.bytes);
+  return copy;
 }
 
 const World& SoilBatch::fetch(int world) {
-  copy_ = host_copy(world);
-  if (reads_host_memory(backend_)) return copy_;
-  const ArrayPlace place = layout_.run_of(Role::state, Role::tally);
-  queue_->download(copy_.counters.data, arrays_.get() + place.of(world), place.bytes);
+  copy_ = begin_fetch(world, 0);
   queue_->wait();
   return copy_;
+}
+
+void SoilBatch::fetch_each(std::span<const int> worlds,
+                           const std::function<void(int, const World&)>& job) {
+  std::vector<World> copies;
+  for (; !worlds.empty(); worlds = worlds.subspan(copies.size())) {
+    copies.resize(std::min<std::size_t>(worlds.size(), most_copies));
+    for (int i = 0; i < std::ssize(copies); ++i) copies[i] = begin_fetch(worlds[i], i);
+    queue_->wait();
+    auto take = [&](int i) { job(worlds[i], copies[i]); };
+    backend_.for_each_on_host(
+        static_cast<int>(copies.size()),
+        [](void* context, int i) { (*static_cast<decltype(take)*>(context))(i); }, &take);
+  }
 }
 
 void SoilBatch::put(int world, const WorldSize& needs,

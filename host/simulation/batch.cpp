@@ -205,8 +205,26 @@ SoilVolume Batch::volume(int world) const {
 }
 
 std::uint64_t Batch::state_hash(int world) const {
-  const HostState& state = parts_->state_of(world);
-  return hashed(state.machines.hash(), parts_->soil_of(world).hash(parts_->slots[world].place));
+  const std::uint64_t machines = parts_->state_of(world).machines.hash();
+  return hashed(machines, parts_->soil_of(world).hashes({&parts_->slots[world].place, 1})[0]);
+}
+
+std::vector<std::uint64_t> Batch::state_hashes(std::span<const int> worlds) const {
+  std::vector<std::vector<int>> places(parts_->groups.size());
+  for (const int world : worlds)
+    places[parts_->slots.at(world).group].push_back(parts_->slots[world].place);
+  std::vector<std::uint64_t> soils(parts_->slots.size());
+  parts_->for_each_group([&](const Group& group) {
+    const std::vector<int>& chosen = places[parts_->slots[group.first].group];
+    if (chosen.empty()) return;
+    const std::vector<std::uint64_t> found = group.soil->hashes(chosen);
+    for (std::size_t i = 0; i < chosen.size(); ++i) soils[group.first + chosen[i]] = found[i];
+  });
+  std::vector<std::uint64_t> hashes(worlds.size());
+  std::ranges::transform(worlds, hashes.begin(), [&](int world) {
+    return hashed(parts_->state_of(world).machines.hash(), soils[world]);
+  });
+  return hashes;
 }
 
 std::vector<Grain> Batch::particles(int world) const {

@@ -107,6 +107,8 @@ class Batch {
   /// The columns of resting soil that differ from the undisturbed ground.
   [[nodiscard]] SoilVolume volume(int world) const;
   [[nodiscard]] std::uint64_t state_hash(int world) const;
+  /// Faster than one by one. No world may be named twice.
+  [[nodiscard]] std::vector<std::uint64_t> state_hashes(std::span<const int> worlds) const;
   [[nodiscard]] std::vector<Grain> particles(int world) const;
   [[nodiscard]] Image render(int world, const Camera& camera) const;
 

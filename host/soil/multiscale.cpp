@@ -128,10 +128,16 @@ SoilVolume Multiscale::volume(int world) {
   return volume_of(*worlds_[world]->setup->model, batch_.fetch(world));
 }
 
-std::uint64_t Multiscale::hash(int world) {
-  Archive couplings;
-  worlds_[world]->couplings.transfer(couplings);
-  return hashed(hash_state(batch_.fetch(world)), couplings.hash());
+std::vector<std::uint64_t> Multiscale::hashes(std::span<const int> worlds) {
+  std::vector<std::uint64_t> all(worlds_.size());
+  batch_.fetch_each(worlds, [&](int world, const World& copy) {
+    Archive couplings;
+    worlds_[world]->couplings.transfer(couplings);
+    all[world] = hashed(hash_state(copy), couplings.hash());
+  });
+  std::vector<std::uint64_t> chosen(worlds.size());
+  std::ranges::transform(worlds, chosen.begin(), [&](int world) { return all[world]; });
+  return chosen;
 }
 
 std::vector<Grain> Multiscale::particles(int world) {

@@ -35,7 +35,7 @@ class Multiscale final : public SoilModel {
 
   std::array<MassLedger, most_soils> mass(int world) override;
   SoilVolume volume(int world) override;
-  std::uint64_t hash(int world) override;
+  std::vector<std::uint64_t> hashes(std::span<const int> worlds) override;
   std::vector<Grain> particles(int world) override;
   Image render(int world, const Multibody& machines, const Camera& camera) override;
 
@@ -45,6 +45,8 @@ class Multiscale final : public SoilModel {
  private:
   struct HostWorld {
     HostWorld(std::shared_ptr<const MultiscaleSetup> source, const World& exchange);
+    /// Takes the ground and the mass that the seed has made.
+    void read_start(const World& copy);
 
     std::shared_ptr<const MultiscaleSetup> setup;
     SurfaceMirror ground;
@@ -54,8 +56,6 @@ class Multiscale final : public SoilModel {
     std::optional<PerSoil> undisturbed_kg;          ///< Found when it is first asked for.
   };
   using StageClock = std::array<std::uint64_t, stage_count>;
-
-  void read_starting_ground(int world);
 
   MultiscaleCommons& commons_;
   SoilBatch batch_;

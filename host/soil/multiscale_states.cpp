@@ -68,29 +68,28 @@ void Multiscale::start_prepared() {
   }
   if (starts.empty()) return;
   batch_.start(starts);
+  std::vector<int> seeded;
   for (const WorldStart& start : starts) {
-    const SoilSeed& seed = *start.seed;
-    if (!seed.columns.empty() || !seed.hollows.empty() || !seed.particles.empty() ||
-        !seed.parcels.empty()) {
-      read_starting_ground(start.world);
-    }
     read_report(start.world);
+    const SoilSeed& seed = *start.seed;
+    const bool bare = seed.columns.empty() && seed.hollows.empty() && seed.particles.empty() &&
+                      seed.parcels.empty();
+    if (!bare && fault(start.world) == FaultCode::no_fault) seeded.push_back(start.world);
   }
+  batch_.fetch_each(seeded,
+                    [&](int world, const World& copy) { worlds_[world]->read_start(copy); });
 }
 
-void Multiscale::read_starting_ground(int world) {
-  if (fault(world) != FaultCode::no_fault) return;
-  HostWorld& host = *worlds_[world];
-  const World& copy = batch_.fetch(world);
+void Multiscale::HostWorld::read_start(const World& copy) {
   std::vector<ColumnChange> changes;
   const auto note = [&](const auto& made) {
     changes.push_back(
         {made.x, made.y, column_of(copy.surface, column_at(copy.surface, made.x, made.y))});
   };
-  std::ranges::for_each(host.setup->seed.columns, note);
-  std::ranges::for_each(host.setup->seed.hollows, note);
-  host.ground.apply(changes);
-  std::ranges::transform(count_mass(copy), host.starting_change.begin(),
+  std::ranges::for_each(setup->seed.columns, note);
+  std::ranges::for_each(setup->seed.hollows, note);
+  ground.apply(changes);
+  std::ranges::transform(count_mass(copy), starting_change.begin(),
                          [](const MassCount& count) { return count.solid_change + count.moving; });
 }
 

@@ -56,7 +56,7 @@ class SoilModel {
   /// Of each soil.
   virtual std::array<MassLedger, most_soils> mass(int world) = 0;
   virtual SoilVolume volume(int world) = 0;
-  virtual std::uint64_t hash(int world) = 0;
+  virtual std::vector<std::uint64_t> hashes(std::span<const int> worlds) = 0;
   virtual std::vector<Grain> particles(int world) = 0;
   virtual Image render(int world, const Multibody& machines, const Camera& camera) = 0;
 };

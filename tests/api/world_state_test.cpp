@@ -1,6 +1,8 @@
 // Worlds are reset, saved and restored one by one, and nothing of one reaches another.
 #include <gmock/gmock.h>
 
+#include <numeric>
+
 #include "bench/cases/scenes.hpp"
 #include "bench/cases/worksite.hpp"
 #include "berm/input_error.hpp"
@@ -83,7 +85,11 @@ TEST_P(WorldsOn, ADigInSlot37Of64IsTheDigAlone) {
   batch.step(25);
   ASSERT_GT(batch.soil(37).particles, 10);
   EXPECT_EQ(batch.state_hash(37), hash_alone(dig, 25));
-  EXPECT_EQ(batch.state_hash(36), hash_alone(other, 25));
+  std::vector<int> worlds(64);
+  std::iota(worlds.rbegin(), worlds.rend(), 0);
+  std::vector<std::uint64_t> expected(64, hash_alone(other, 25));
+  expected[63 - 37] = batch.state_hash(37);
+  EXPECT_EQ(batch.state_hashes(worlds), expected);
 }
 
 TEST_P(WorldsOn, EachHasItsOwnSurveySoilsAndPiles) {
