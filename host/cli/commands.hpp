@@ -14,14 +14,6 @@ struct SceneRequest {
   std::vector<std::string> overrides;
 };
 
-struct RunRequest {
-  SceneRequest scene;
-  std::filesystem::path out;  ///< Empty: out/ and the scene's name.
-  BackendOptions backend;
-  int worlds = 1;
-};
-
-void run_scene(const RunRequest& request);
 void check_scene(const SceneRequest& request);
 void print_info();
 

@@ -7,6 +7,7 @@
 #include "berm/input_error.hpp"
 #include "device/runtime/backend.hpp"
 #include "host/cli/commands.hpp"
+#include "host/cli/run.hpp"
 #include "host/io/shipped_scenes.hpp"
 #include "host/simulation/batch.hpp"
 
@@ -50,17 +51,19 @@ void add_run(CLI::App& app, RunRequest& request) {
   run.add_option("--out", request.out,
                  "The folder for results (default: out/ and the scene's name)")
       ->type_name("DIR");
-  run.add_option("--worlds", request.worlds, "Copies of the scene to step together (default: 1)")
+  run.add_option("--worlds", request.worlds, "Episodes to step together (default: 1)")
       ->check(CLI::Range(1, most_worlds));
+  run.add_option("--episode", request.episode, "World 0's episode of a random scene (default: 0)")
+      ->check(CLI::Range(std::int64_t{0}, std::int64_t{1} << 62));
   add_backend_options(run, request.backend);
-  const CLI::Option* resume = run.add_option("--resume")->type_name("CHECKPOINT")->group("");
-  run.callback([&request, resume] {
-    if (resume->count() > 0) {
-      throw InputError(
-          "--resume: checkpoints are not in this version of berm. Run from the start.");
-    }
-    run_scene(request);
-  });
+  run.add_option("--memory-limit-mb", request.memory_limit_mb,
+                 "For the soil of all worlds (default: 0, most of the back end's memory)")
+      ->check(CLI::Range(0.0, 1e12));
+  run.add_option_function<std::string>(
+         "--resume", [&request](const std::string& file) { request.resume = file; },
+         "Go on from a checkpoint of this scene")
+      ->type_name("CHECKPOINT");
+  run.callback([&request] { run_scene(request); });
 }
 
 CLI::App& add_suite(CLI::App& app, const char* name, const char* purpose, SuiteOptions& suite) {

@@ -29,8 +29,13 @@ std::size_t usable_columns() {
 
 }  // namespace
 
-Progress::Progress(std::int64_t total_steps)
-    : total_steps_(total_steps), on_terminal_(isatty(STDERR_FILENO) != 0) {}
+void tell(const std::string& line) { std::fprintf(stderr, "%s\n", line.c_str()); }
+
+Progress::Progress(std::int64_t total_steps, std::int64_t first_step, double first_time)
+    : total_steps_(total_steps),
+      first_step_(first_step),
+      first_time_(first_time),
+      on_terminal_(isatty(STDERR_FILENO) != 0) {}
 
 Progress::~Progress() {
   if (on_terminal_) {
@@ -49,9 +54,11 @@ void Progress::update(std::int64_t steps, double simulated_seconds, double stepp
   last_drawn_ = now;
   const double done = static_cast<double>(steps) / static_cast<double>(total_steps_);
   const double elapsed = std::chrono::duration<double>(now - start_).count();
+  const double left = elapsed * static_cast<double>(total_steps_ - steps) /
+                      static_cast<double>(steps - first_step_);
   std::string line =
       fmt::format("{:3.0f}%  {:.1f} s  {:.3g}x real time  {} left", 100 * done, simulated_seconds,
-                  simulated_seconds / stepping_seconds, clock_text(elapsed * (1 - done) / done));
+                  (simulated_seconds - first_time_) / stepping_seconds, clock_text(left));
   if (on_terminal_) {
     const std::string filled(static_cast<std::size_t>(done * bar_width), '#');
     line = fmt::format("[{:-<{}}] {}", filled, bar_width, line).substr(0, usable_columns());

@@ -3,13 +3,18 @@
 
 #include <chrono>
 #include <cstdint>
+#include <string>
 
 namespace berm {
+
+/// Prints a line. A message that nobody is there to read is no reason to fail.
+void tell(const std::string& line);
 
 /// A bar on a terminal; anywhere else, a line at each quarter.
 class Progress {
  public:
-  explicit Progress(std::int64_t total_steps);
+  /// The speed and the time left count from the step and the simulated time at which it starts.
+  explicit Progress(std::int64_t total_steps, std::int64_t first_step = 0, double first_time = 0);
   /// Clears the bar, so that the next message has a line of its own.
   ~Progress();
   Progress(const Progress&) = delete;
@@ -21,6 +26,8 @@ class Progress {
   using Clock = std::chrono::steady_clock;
 
   std::int64_t total_steps_;
+  std::int64_t first_step_;
+  double first_time_;
   bool on_terminal_;
   Clock::time_point start_ = Clock::now();
   Clock::time_point last_drawn_;

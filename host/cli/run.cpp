@@ -1,220 +1,251 @@
-// The command `berm run`.
+#include "host/cli/run.hpp"
+
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <chrono>
-#include <cstdio>
-#include <optional>
+#include <numeric>
 
-#include "host/cli/commands.hpp"
+#include "host/api/checkpoint.hpp"
+#include "host/api/episode_batch.hpp"
+#include "host/api/snapshot_content.hpp"
 #include "host/cli/progress.hpp"
+#include "host/cli/run_outputs.hpp"
+#include "host/cli/run_resume.hpp"
 #include "host/cli/stop_requests.hpp"
-#include "host/io/raster/formats.hpp"
-#include "host/io/report/framing.hpp"
-#include "host/io/report/report.hpp"
-#include "host/io/result_folder.hpp"
-#include "host/io/scene_reader.hpp"
+#include "host/io/scene/output.hpp"
 #include "host/io/scene_warnings.hpp"
-#include "host/io/signals_file.hpp"
-#include "host/io/summary.hpp"
-#include "host/io/terrain_file.hpp"
 #include "host/model/queries.hpp"
-#include "host/series/time_series.hpp"
-#include "host/simulation/batch.hpp"
-#include "host/volumes/vdb_file.hpp"
-#include "host/volumes/volume_writer.hpp"
 
 namespace berm {
 namespace {
 
-constexpr const char* signals_name = "signals.csv";
-constexpr const char* report_name = "report.html";
+constexpr const char* checkpoint_name = "checkpoint.berm";
+/// Where another run's checkpoint goes, so that forgetting --resume loses nothing.
+constexpr const char* earlier_checkpoint_name = "earlier-checkpoint.berm";
 
-/// A message that nobody is there to read is no reason to fail.
-void say(const std::string& line) { std::fprintf(stderr, "%s\n", line.c_str()); }
+std::vector<int> first_worlds(int count) {
+  std::vector<int> worlds(count);
+  std::iota(worlds.begin(), worlds.end(), 0);
+  return worlds;
+}
 
-void announce(const Batch& simulation, const RunRequest& request) {
-  for (const std::string& warning : scene_warnings(simulation.model())) {
-    say("berm: warning: " + warning);
+void check_time_left(const Batch& batch, const Resumption& saved) {
+  const std::int64_t left = step_count(batch.model().simulation) - batch.steps();
+  // At its very end, a run's checkpoint still has a result to give.
+  if (left > 0 || (left == 0 && saved.notes)) return;
+  throw InputError(fmt::format(
+      "{} is at {:g} s, and the scene ends at {:g} s. Give a longer --set simulation.duration.",
+      saved.reader.name(), batch.time(), batch.model().simulation.duration));
+}
+
+std::unique_ptr<EpisodeBatch> start_worlds(const std::shared_ptr<const SceneSource>& source,
+                                           const RunRequest& request, const Resumption* saved) {
+  BatchOptions options{.backend = request.backend,
+                       .worlds = request.worlds.value_or(1),
+                       .memory_limit_mb = request.memory_limit_mb};
+  if (saved == nullptr) {
+    return std::make_unique<EpisodeBatch>(source, options, source->scene().model.simulation.seed,
+                                          request.episode.value_or(0));
   }
-  if (request.backend.kind == BackendKind::automatic && simulation.backend_name() != "cuda") {
+  options.worlds = saved->snapshot.worlds();
+  const Episode& first = saved->snapshot.content().worlds.front().episode;
+  auto worlds = std::make_unique<EpisodeBatch>(source, options, first.seed, first.number);
+  try {
+    worlds->restore(saved->snapshot, first_worlds(options.worlds));
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", saved->reader.name(), error.what()));
+  }
+  check_time_left(worlds->batch(), *saved);
+  return worlds;
+}
+
+void announce_run(const Batch& batch, const RunRequest& request) {
+  for (const std::string& warning : scene_warnings(batch.model())) {
+    tell("berm: warning: " + warning);
+  }
+  if (request.backend.kind == BackendKind::automatic && batch.backend_name() != "cuda") {
     const CudaStatus cuda = cuda_status();
-    say(cuda.gpus.empty() ? "Chose the CPU: " + cuda.why_none
-                          : "Chose the CPU: the GPU did not start, and --backend cuda says why");
+    tell(cuda.gpus.empty() ? "Chose the CPU: " + cuda.why_none
+                           : "Chose the CPU: the GPU did not start, and --backend cuda says why");
   }
-  say(fmt::format("Running {} on {} ({}): {} steps, {} world{}", request.scene.file.string(),
-                  simulation.backend_name(), simulation.backend_description(),
-                  step_count(simulation.model().simulation), request.worlds,
-                  request.worlds == 1 ? "" : "s"));
+  tell(fmt::format("Running {}{} on {} ({}): {} steps, {} world{}", request.scene.file.string(),
+                   request.resume ? fmt::format(" from {:g} s", batch.time()) : "",
+                   batch.backend_name(), batch.backend_description(),
+                   step_count(batch.model().simulation) - batch.steps(), batch.worlds(),
+                   batch.worlds() == 1 ? "" : "s"));
 }
 
-void throw_on_fault(const Batch& simulation) {
-  for (int world = 0; world < simulation.worlds(); ++world) {
-    if (const std::string fault = simulation.fault(world); !fault.empty()) {
-      throw std::runtime_error(
-          fmt::format("World {} stopped at {:.3f} s: {}\nNothing was written, and any earlier "
-                      "result is intact.",
-                      world, simulation.time(), fault));
+void throw_on_fault(const Batch& batch) {
+  for (int world = 0; world < batch.worlds(); ++world) {
+    if (batch.fault(world).empty()) continue;
+    throw std::runtime_error(
+        fmt::format("World {} stopped at {:.3f} s: {}\nNo result was written, and any earlier one "
+                    "is intact.",
+                    world, batch.time(world), batch.fault(world)));
+  }
+}
+
+/// One process's part of a run, from its first step to its published result.
+class SceneRun {
+ public:
+  SceneRun(const RunRequest& request, EpisodeBatch& worlds, const Resumption* saved)
+      : request_(&request),
+        worlds_(&worlds),
+        out_(request.out.empty() ? "out" / request.scene.file.stem() : request.out),
+        checkpoint_(out_ / checkpoint_name),
+        folder_(out_),
+        checkpoints_(checkpoint_, folder_.workspace()),
+        outputs_(worlds.batch(), folder_, checkpoints_, saved ? &saved->reader : nullptr),
+        earlier_(saved ? saved->notes.value_or(RunNotes{}) : RunNotes{}) {
+    folder_.check_way_is_clear(checkpoint_name);
+    std::error_code missing;
+    if (is_regular_file(checkpoint_, missing) &&
+        !equivalent(checkpoint_, request.resume.value_or(""), missing)) {
+      checkpoints_.spare_earlier_file(out_ / earlier_checkpoint_name);
+      tell(
+          fmt::format("berm: warning: {} is of an earlier run. If this run saves a checkpoint, it "
+                      "renames that one {}. To go on from it instead, use --resume.",
+                      checkpoint_.string(), earlier_checkpoint_name));
     }
   }
-}
 
-void take_sample(const Batch& simulation, Sample& sample) {
-  const Model& model = simulation.model();
-  sample.time = simulation.time();
-  sample.bodies.resize(model.bodies.size());
-  sample.joints.resize(model.joints.size());
-  for (std::size_t i = 0; i < sample.bodies.size(); ++i) {
-    sample.bodies[i] = simulation.body(0, static_cast<int>(i));
-  }
-  for (std::size_t i = 0; i < sample.joints.size(); ++i) {
-    sample.joints[i] = simulation.joint(0, static_cast<int>(i));
-  }
-  sample.drivelines.resize(model.drivelines.size());
-  for (std::size_t i = 0; i < sample.drivelines.size(); ++i) {
-    sample.drivelines[i] = simulation.driveline(0, static_cast<int>(i));
-  }
-  sample.soil = simulation.soil(0);
-}
-
-double timed_step(Batch& simulation) {
-  const auto start = std::chrono::steady_clock::now();
-  simulation.step();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
-
-SurfacePatch changes_in(const Batch& simulation, const ColumnRange& window) {
-  return against_the_start(simulation.surface(0, window), simulation.model().terrain);
-}
-
-void add_frame_if_due(const Batch& simulation, const Sample& sample,
-                      std::optional<TimeSeries>& series) {
-  if (series && series->wants_frame(simulation.steps())) {
-    series->add_frame(sample,
-                      changes_in(simulation, series->window(sample, simulation.disturbed(0))),
-                      simulation.particles(0));
-  }
-}
-
-/// Fills in the parts of the record that gather over the steps.
-RunRecord step_to_the_end(Batch& simulation, SignalsFile& signals, Report& report,
-                          std::optional<TimeSeries>& series) {
-  const Model& model = simulation.model();
-  RunRecord run;
-  run.steps = step_count(model.simulation);
-  Progress progress(run.steps);
-  Sample sample;
-  take_sample(simulation, sample);
-  add_frame_if_due(simulation, sample, series);
-  for (std::int64_t step = 1; step <= run.steps; ++step) {
-    throw_if_asked_to_stop();
-    run.wall_seconds += timed_step(simulation);
-    throw_on_fault(simulation);
-    take_sample(simulation, sample);
-    signals.append(sample);
-    report.add_sample(sample);
-    add_frame_if_due(simulation, sample, series);
-    if (model.output.report && report.wants_picture(step)) {
-      const Camera camera = frame_the_work(model, sample, simulation.disturbed(0));
-      report.add_picture(sample.time, simulation.render(0, camera));
+  void complete() {
+    try {
+      step_to_the_end();
+      publish();
+    } catch (const std::runtime_error& error) {
+      if (!saved_time_) throw;
+      throw std::runtime_error(fmt::format("{}\nTo go on from the checkpoint at {:g} s:\n  {}",
+                                           error.what(), *saved_time_,
+                                           resume_command(*request_, checkpoint_)));
     }
-    run.mean_particles += sample.soil.particles;
-    run.max_particles = std::max(run.max_particles, sample.soil.particles);
-    progress.update(step, sample.time, run.wall_seconds);
   }
-  run.mean_particles /= static_cast<double>(run.steps);
-  return run;
-}
 
-void record_the_end(const Batch& simulation, RunRecord& run) {
-  run.backend = simulation.backend_name();
-  run.backend_description = simulation.backend_description();
-  run.worlds = simulation.worlds();
-  run.simulated_seconds = simulation.time();
-  run.state_hash = simulation.state_hash(0);
-  run.mass = simulation.mass(0);
-  for (int soil = 0; soil < soil_count(simulation.model()); ++soil) {
-    run.mass_by_soil.push_back({soil_of(simulation.model(), soil).name, simulation.mass(0, soil)});
-  }
-  run.stages = simulation.stage_times();
-}
-
-void save_terrain(const Batch& simulation, const std::filesystem::path& file, RunRecord& run) {
-  const Model& model = simulation.model();
-  SurfacePatch surface =
-      simulation.surface(0, saved_window(model.terrain, simulation.disturbed(0)));
-  if (extension_of(file) == volume_extension) {
-    write_volume(file, model, surface, simulation.volume(0));
-    if (run.mass.moving_kg > 0) {
-      say(
-          fmt::format("berm: warning: {} leaves out {:.4g} kg of soil that is moving or carried. "
-                      "To keep it, run until it is dumped and at rest.",
-                      model.output.terrain, run.mass.moving_kg));
+ private:
+  /// With the times of the processes before this one.
+  [[nodiscard]] RunNotes notes() const {
+    const SceneSource& source = worlds_->source();
+    RunNotes notes{absolute(source.file()).string(), source.overrides(),
+                   earlier_.wall_seconds + wall_seconds_, worlds_->batch().stage_times()};
+    for (StageTime& stage : notes.stages) {
+      const auto before = std::ranges::find(earlier_.stages, stage.name, &StageTime::name);
+      if (before != earlier_.stages.end()) stage.seconds += before->seconds;
     }
-  } else {
-    write_terrain(file, model, surface);
+    return notes;
   }
-  const Earthworks works =
-      earthworks_of(against_the_start(std::move(surface), model.terrain), model.terrain.resolution);
-  run.cut_volume = works.cut;
-  run.fill_volume = works.fill;
-}
 
-void save_report(const Batch& simulation, const std::filesystem::path& file, const Report& report,
-                 const RunRecord& run) {
-  constexpr double map_margin = 1;  // m
-  const ColumnRange window =
-      work_window(simulation.model().terrain, simulation.disturbed(0), map_margin);
-  write_file(file, report.html(run, changes_in(simulation, window)));
-}
+  void save_checkpoint() {
+    if (saved_time_ == worlds_->batch().time()) return;
+    outputs_.complete_history();
+    Bytes state;
+    write_notes(state, notes());
+    write_snapshot(state, worlds_->snapshot(first_worlds(worlds_->batch().worlds())));
+    checkpoints_.write(state);
+    saved_time_ = worlds_->batch().time();
+  }
+
+  void stop_if_asked() {
+    if (!asked_to_stop()) return;
+    save_checkpoint();
+    throw std::runtime_error("Interrupted. Any earlier result is intact.");
+  }
+
+  void step_to_the_end() {
+    Batch& batch = worlds_->batch();
+    for (int world = 0; world < batch.worlds(); ++world) {
+      batch.set_last_step(world, step_count(batch.model(world).simulation));
+    }
+    const Model& model = batch.model();
+    const double every = model.output.checkpoint_every;
+    const std::int64_t first = batch.steps();
+    const std::int64_t last = step_count(model.simulation);
+    Progress progress(last, first, batch.time());
+    throw_on_fault(batch);
+    for (std::int64_t step = first + 1; step <= last; ++step) {
+      stop_if_asked();
+      const auto start = std::chrono::steady_clock::now();
+      batch.step();
+      wall_seconds_ +=
+          std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+      throw_on_fault(batch);
+      outputs_.add_step();
+      if (every > 0 && completes_period(model.simulation, every, step)) save_checkpoint();
+      progress.update(step, batch.time(), wall_seconds_);
+    }
+    if (every > 0) save_checkpoint();
+  }
+
+  /// All but what the outputs know.
+  [[nodiscard]] RunRecord describe() const {
+    const Batch& batch = worlds_->batch();
+    const Episode& episode = worlds_->episode(0);
+    RunNotes known = notes();
+    RunRecord run;
+    run.scene = request_->scene.file.string();
+    run.recipe = {std::move(known.scene),
+                  std::move(known.overrides),
+                  episode.seed,
+                  episode.number,
+                  {},
+                  worlds_->source().fingerprint()};
+    for (std::size_t i = 0; i < episode.values.size(); ++i) {
+      run.recipe.values.emplace_back(worlds_->source().variables()[i].name, episode.values[i]);
+    }
+    run.backend = batch.backend_name();
+    run.backend_description = batch.backend_description();
+    run.worlds = batch.worlds();
+    run.wall_seconds = known.wall_seconds;
+    run.stages = std::move(known.stages);
+    return run;
+  }
+
+  void publish() {
+    RunRecord run = describe();
+    outputs_.finish(run);
+    std::vector<std::string> files = folder_.drafts();
+    std::erase_if(files,
+                  [](const std::string& name) { return name.find('/') != std::string::npos; });
+    if (saved_time_) files.emplace_back(checkpoint_name);
+    stop_if_asked();
+    ignore_stop_requests();
+    folder_.publish();
+
+    tell(
+        fmt::format("Simulated {:g} s in {:.3g} s, {:.3g} times real time. Cut {:.3f} m³, filled "
+                    "{:.3f} m³; mass error {:g} kg.",
+                    run.simulated_seconds, run.wall_seconds, run.real_time_factor(), run.cut_volume,
+                    run.fill_volume, run.mass.error_kg));
+    tell(fmt::format("Wrote {} in {}", fmt::join(files, ", "), out_.string()));
+  }
+
+  const RunRequest* request_;
+  EpisodeBatch* worlds_;
+  std::filesystem::path out_;
+  std::filesystem::path checkpoint_;
+  ResultFolder folder_;
+  CheckpointWriter checkpoints_;
+  RunOutputs outputs_;
+  RunNotes earlier_;
+  double wall_seconds_ = 0;           ///< Spent stepping, in this process.
+  std::optional<double> saved_time_;  ///< Of the last checkpoint that this process wrote.
+};
 
 }  // namespace
 
 void run_scene(const RunRequest& request) {
-  const auto model =
-      std::make_shared<const Model>(read_scene(request.scene.file, request.scene.overrides));
-  Batch simulation(model, {.backend = request.backend, .worlds = request.worlds});
+  const auto source =
+      std::make_shared<const SceneSource>(request.scene.file, request.scene.overrides);
+  auto saved =
+      request.resume ? std::make_unique<Resumption>(*request.resume, request, *source) : nullptr;
+  const std::unique_ptr<EpisodeBatch> worlds = start_worlds(source, request, saved.get());
 
   listen_for_stop_requests();
-  const std::filesystem::path out =
-      request.out.empty() ? "out" / request.scene.file.stem() : request.out;
-  ResultFolder folder(out);
-  const std::filesystem::path terrain_file = folder.draft(model->output.terrain);
-  const std::filesystem::path report_file = folder.draft(report_name);
-  const std::filesystem::path summary_file = folder.draft(summary_name);
-  SignalsFile signals(folder.draft(signals_name), *model);
-  Report report(*model);
-  std::optional<TimeSeries> series;
-  if (!model->output.series.empty()) {
-    series.emplace(*model, folder);
-  }
-
-  announce(simulation, request);
-  RunRecord run = step_to_the_end(simulation, signals, report, series);
-  run.scene = request.scene.file.string();
-  record_the_end(simulation, run);
-
-  signals.close();
-  if (series) {
-    series->close();
-  }
-  save_terrain(simulation, terrain_file, run);
-  if (model->output.report) {
-    save_report(simulation, report_file, report, run);
-  }
-  write_file(summary_file, summary_json(run, folder.drafts()));
-  std::vector<std::string> files = folder.drafts();
-  std::erase_if(files, [](const std::string& name) { return name.find('/') != std::string::npos; });
-  throw_if_asked_to_stop();
-  ignore_stop_requests();
-  folder.publish();
-
-  say(
-      fmt::format("Simulated {:g} s in {:.3g} s, {:.3g} times real time. Cut {:.3f} m³, filled "
-                  "{:.3f} m³; mass error {:g} kg.",
-                  run.simulated_seconds, run.wall_seconds, run.real_time_factor(), run.cut_volume,
-                  run.fill_volume, run.mass.error_kg));
-  say(fmt::format("Wrote {} in {}", fmt::join(files, ", "), out.string()));
+  SceneRun run(request, *worlds, saved.get());
+  saved.reset();
+  announce_run(worlds->batch(), request);
+  run.complete();
 }
 
 }  // namespace berm

@@ -35,8 +35,10 @@ void listen_for_stop_requests() {
   std::signal(SIGPIPE, SIG_IGN);
 }
 
+bool asked_to_stop() { return requests > 0; }
+
 void throw_if_asked_to_stop() {
-  if (requests > 0) {
+  if (asked_to_stop()) {
     throw std::runtime_error("Interrupted. Nothing was written, and any earlier result is intact.");
   }
 }

@@ -6,6 +6,7 @@ namespace berm {
 /// From here on, one signal asks the run to stop, and three end the process at once.
 void listen_for_stop_requests();
 
+[[nodiscard]] bool asked_to_stop();
 void throw_if_asked_to_stop();
 
 /// For the moment in which results are swapped, which must not be cut short.

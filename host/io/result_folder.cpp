@@ -115,14 +115,19 @@ void ResultFolder::remove_abandoned_drafts() const {
   }
 }
 
-fs::path ResultFolder::draft(const std::string& name) const {
+void ResultFolder::check_way_is_clear(const std::string& name) const {
   std::error_code error;
   if (fs::is_directory(folder_ / name, error) || error == std::errc::filename_too_long) {
     throw InputError(fmt::format("Cannot write {}: {}. Choose another name, or another --out.",
                                  (folder_ / name).string(),
                                  error ? error.message() : "it is a folder"));
   }
+}
+
+fs::path ResultFolder::draft(const std::string& name) const {
+  check_way_is_clear(name);
   if (const fs::path parent = fs::path(name).parent_path(); !parent.empty()) {
+    std::error_code error;
     if (fs::exists(fs::symlink_status(folder_ / parent, error)) && !lies_within(folder_, name)) {
       throw InputError(fmt::format(
           "Cannot write in {}: it is a file or a link. Choose another name, or another --out.",

@@ -25,6 +25,10 @@ class ResultFolder {
   /// Where to write the file that will be published as `name`. That is a plain name, or one in a
   /// sub-folder, `folder/name`. Throws InputError if something is in its way.
   [[nodiscard]] std::filesystem::path draft(const std::string& name) const;
+  /// Throws InputError if no file could be called `name` in the folder.
+  void check_way_is_clear(const std::string& name) const;
+  /// A folder for what is no part of the result. It goes with the drafts.
+  [[nodiscard]] const std::filesystem::path& workspace() const { return staging_; }
   /// The names of the files written so far, sorted.
   [[nodiscard]] std::vector<std::string> drafts() const;
 

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "host/simulation/readings.hpp"
@@ -14,12 +15,24 @@ struct SoilLedger {
   MassLedger mass;
 };
 
+/// What it takes to run the same again.
+struct RunRecipe {
+  std::string scene_file;  ///< An absolute path.
+  std::vector<std::string> overrides;
+  std::uint64_t seed = 0;
+  std::int64_t episode = 0;
+  std::vector<std::pair<std::string, double>> values;  ///< Of the scene's random variables.
+  std::uint64_t fingerprint = 0;
+};
+
 /// Everything but the times is of world 0.
 struct RunRecord {
   std::string scene;
+  RunRecipe recipe;
   std::string backend;
   std::string backend_description;
   int worlds = 1;
+  double start_seconds = 0;  ///< Above zero only for a run that started from a snapshot.
   std::int64_t steps = 0;
   double simulated_seconds = 0;
   double wall_seconds = 0;  ///< Spent stepping.

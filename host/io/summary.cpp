@@ -26,9 +26,19 @@ std::string summary_json(const RunRecord& run, const std::vector<std::string>& f
   Json json;
   json["format"] = 1;
   json["scene"] = run.scene;
+  json["scene_file"] = run.recipe.scene_file;
+  json["overrides"] = run.recipe.overrides;
+  json["seed"] = run.recipe.seed;
+  json["episode"] = run.recipe.episode;
+  json["values"] = Json::object();
+  for (const auto& [name, value] : run.recipe.values) {
+    json["values"][name] = value;
+  }
+  json["fingerprint"] = fmt::format("{:016x}", run.recipe.fingerprint);
   json["backend"] = run.backend;
   json["backend_description"] = run.backend_description;
   json["worlds"] = run.worlds;
+  json["start_s"] = run.start_seconds;
   json["steps"] = run.steps;
   json["simulated_s"] = run.simulated_seconds;
   json["wall_s"] = run.wall_seconds;

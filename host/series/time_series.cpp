@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "host/io/binary_file.hpp"
 #include "host/io/output_file.hpp"
 #include "host/io/report/markup.hpp"
+#include "host/io/scene/output.hpp"
 #include "host/io/terrain_file.hpp"
 #include "host/model/queries.hpp"
 #include "host/series/frame_parts.hpp"
@@ -17,6 +19,8 @@ namespace {
 
 constexpr std::int64_t small_site = 100'000;  // Columns: about 2 MB a frame.
 constexpr double margin = 2;                  // m
+
+constexpr std::array part_names{"surface", "particles", "bodies"};
 
 ColumnRange columns_under(const Box3& bounds, const Terrain& terrain) {
   const auto column = [&](double position, int first, int end) {
@@ -46,12 +50,8 @@ TimeSeries::TimeSeries(const Model& model, const ResultFolder& folder)
 }
 
 bool TimeSeries::wants_frame(std::int64_t steps) const {
-  constexpr double rounding = 1e-6;  // Of a step.
-  const double period = model_->output.series_every * model_->simulation.steps_per_second;
-  const auto periods = [&](std::int64_t count) {
-    return std::floor((static_cast<double>(count) + rounding) / period);
-  };
-  return steps == step_count(model_->simulation) || periods(steps) > periods(steps - 1);
+  return steps == step_count(model_->simulation) ||
+         completes_period(model_->simulation, model_->output.series_every, steps);
 }
 
 ColumnRange TimeSeries::window(const Sample& sample, const ColumnRange& disturbed) const {
@@ -74,19 +74,37 @@ ColumnRange TimeSeries::window(const Sample& sample, const ColumnRange& disturbe
 
 void TimeSeries::add_frame(const Sample& sample, const SurfacePatch& surface,
                            std::span<const Grain> particles) {
-  int part = 0;
-  const auto add = [&](std::string_view name, const std::string& text) {
-    const std::string file =
-        fmt::format("{}_frames/{}_{:05}.vtp", collection_.stem().string(), name, frames_);
-    write_file(folder_->draft(file), text);
+  add_frame({sample.time,
+             {surface_vtp(*model_, surface), particles_vtp(*model_, particles),
+              bodies_vtp(*model_, skins_, sample.bodies)}});
+}
+
+std::string TimeSeries::file_of(int frame, std::size_t part) const {
+  return fmt::format("{}_frames/{}_{:05}.vtp", collection_.stem().string(), part_names.at(part),
+                     frame);
+}
+
+void TimeSeries::add_frame(const SeriesFrame& frame) {
+  for (std::size_t part = 0; part < part_names.size(); ++part) {
+    const std::string file = file_of(frames(), part);
+    write_file(folder_->draft(file), frame.parts.at(part));
     data_sets_ += fmt::format(R"(<DataSet timestep="{}" part="{}" name="{}" file="{}"/>)"
                               "\n",
-                              sample.time, part++, name, escape_html(file));
-  };
-  add("surface", surface_vtp(*model_, surface));
-  add("particles", particles_vtp(*model_, particles));
-  add("bodies", bodies_vtp(*model_, skins_, sample.bodies));
-  ++frames_;
+                              frame.time, part, part_names.at(part), escape_html(file));
+  }
+  times_.push_back(frame.time);
+}
+
+SeriesFrame TimeSeries::frame(int index) const {
+  SeriesFrame frame{times_.at(index), {}};
+  for (std::size_t part = 0; part < part_names.size(); ++part) {
+    const std::filesystem::path path = folder_->draft(file_of(index, part));
+    const BinaryFile file(path, BinaryFile::Mode::read, path);
+    std::string& text = frame.parts.at(part);
+    text.resize(file.size());
+    file.read(0, std::as_writable_bytes(std::span(text)));
+  }
+  return frame;
 }
 
 void TimeSeries::close() const { write_file(collection_, vtk_file("Collection", data_sets_)); }

@@ -1,6 +1,7 @@
 // A run as frames that ParaView plays: a .pvd file, and a folder of the parts that it lists.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -10,6 +11,11 @@
 #include "host/series/skin.hpp"
 
 namespace berm {
+
+struct SeriesFrame {
+  double time = 0;
+  std::array<std::string, 3> parts;  ///< The files of the surface, the particles and the bodies.
+};
 
 class TimeSeries {
  public:
@@ -23,16 +29,25 @@ class TimeSeries {
 
   void add_frame(const Sample& sample, const SurfacePatch& surface,
                  std::span<const Grain> particles);
+  void add_frame(const SeriesFrame& frame);
+
+  [[nodiscard]] int frames() const { return static_cast<int>(times_.size()); }
+  [[nodiscard]] bool ends_at(double time) const { return !times_.empty() && times_.back() == time; }
+  /// Reads it back from its files.
+  [[nodiscard]] SeriesFrame frame(int index) const;
+
   /// Writes the .pvd file.
   void close() const;
 
  private:
+  [[nodiscard]] std::string file_of(int frame, std::size_t part) const;
+
   const Model* model_;
   const ResultFolder* folder_;
   std::filesystem::path collection_;
   std::vector<Skin> skins_;
   std::string data_sets_;
-  int frames_ = 0;
+  std::vector<double> times_;
 };
 
 }  // namespace berm

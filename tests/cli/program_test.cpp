@@ -1,63 +1,13 @@
 // The program as a user meets it: files, messages and exit statuses.
-#include <gmock/gmock.h>
-#include <sys/wait.h>
+#include "tests/cli/program.hpp"
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
-
-#include "tests/io/scratch.hpp"
 
 namespace berm {
 namespace {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
-
-constexpr const char* scene = R"(format = 1
-simulation.duration = 0.5
-terrain = { soil = "sand-1", size = [4, 3], depth = 0.5 }
-output.terrain = "ground.asc"
-[body.blade]
-shapes = [{ box = [0.04, 1, 0.4], position = [-0.02, 0, 0.2] }]
-path = [{ time = 0, position = [0, 0, -0.1] }, { time = 1, position = [1, 0, -0.1] }]
-tool.cutting_edge = [[0, -0.5, 0], [0, 0.5, 0]]
-tool.top_edge = [[0, -0.5, 0.4], [0, 0.5, 0.4]]
-tool.plate_normal = [1, 0, 0]
-)";
-
-class Program : public testing::Test {
- protected:
-  void SetUp() override { scratch.write("cut.toml", scene); }
-
-  /// Runs a shell script in the scratch folder, with the program as $B.
-  int shell(const std::string& script) {
-    const std::string line = "cd '" + (scratch / "").string() + "' && B='" BERM_PROGRAM "' && { " +
-                             script + "; } >stdout 2>stderr";
-    const int status = std::system(line.c_str());
-    output = scratch.read("stdout");
-    errors = scratch.read("stderr");
-    return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
-  }
-
-  int berm(const std::string& arguments) { return shell("\"$B\" " + arguments); }
-
-  [[nodiscard]] nlohmann::json summary(const std::string& folder = "out/cut") const {
-    return nlohmann::json::parse(scratch.read(folder + "/summary.json"));
-  }
-
-  /// The names and contents of everything in the result's folder.
-  [[nodiscard]] std::string result() const {
-    std::string all;
-    for (const std::string& name : scratch.list("out/cut")) {
-      all.append(name).append(scratch.read("out/cut/" + name));
-    }
-    return all;
-  }
-
-  Scratch scratch;
-  std::string output;
-  std::string errors;
-};
 
 TEST_F(Program, ARunWritesEveryFile) {
   ASSERT_EQ(berm("run cut.toml"), 0) << errors;
@@ -113,7 +63,12 @@ TEST_F(Program, BadInputHasStatusTwoAndACause) {
       {"run cut.toml --out cut.toml", "--out"},
       {"check cut.toml --set terrain.deep=1", "\"depth\""},
       {"bench no-such-case", "no-such-case"},
-      {"run cut.toml --resume saved", "not in this version"},
+      {"run cut.toml --resume saved", "Cannot read saved"},
+      {"run cut.toml --resume cut.toml", "cut.toml is not a berm checkpoint"},
+      {"run cut.toml --resume .", "is not a file"},
+      {"run cut.toml --episode -1", "--episode"},
+      {"run cut.toml --memory-limit-mb 0.001", "--memory-limit-mb"},
+      {"run cut.toml --memory-limit-mb nan", "--memory-limit-mb"},
       {"generate cut.toml --episodes 3", "not in this version"},
       {"calibrate", "not in this version"}};
   for (const auto& [arguments, cause] : mistakes) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "host/io/raster/formats.hpp"
 #include "host/io/scene/values.hpp"
@@ -77,6 +78,15 @@ std::vector<std::string> terrain_file_extensions() {
   return extensions;
 }
 
+bool completes_period(const Stepping& stepping, double period, std::int64_t step) {
+  constexpr double rounding = 1e-6;  // Of a step.
+  const auto periods = [&](std::int64_t count) {
+    return std::floor((static_cast<double>(count) + rounding) /
+                      (period * stepping.steps_per_second));
+  };
+  return periods(step) > periods(step - 1);
+}
+
 Output read_output(const Entry& scene) {
   Output output{.terrain = "terrain" + terrain_extensions().front()};
   const Entry* table = scene.find("output");
@@ -85,7 +95,7 @@ Output read_output(const Entry& scene) {
   }
   table->allow_keys({"terrain", "report", "series", "series_every", "checkpoint_every"});
   if (const Entry* checkpoints = table->find("checkpoint_every")) {
-    checkpoints->refuse_as_unavailable("Writing checkpoints", "Remove the key.");
+    output.checkpoint_every = checkpoints->number({1e-6, any_time.high, "s"});
   }
   if (const Entry* terrain = table->find("terrain")) {
     output.terrain = read_terrain_name(*terrain);

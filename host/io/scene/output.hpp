@@ -11,4 +11,7 @@ std::vector<std::string> terrain_file_extensions();
 
 Output read_output(const Entry& scene);
 
+/// Whether this step is the first to reach some multiple of `period` seconds.
+bool completes_period(const Stepping& stepping, double period, std::int64_t step);
+
 }  // namespace berm

@@ -1,0 +1,100 @@
+#include "host/cli/run_history.hpp"
+
+#include "host/api/checkpoint.hpp"
+#include "host/model/archive.hpp"
+
+namespace berm {
+namespace {
+
+constexpr std::string_view samples_section = "samples";
+constexpr std::string_view picture_section = "picture";
+constexpr std::string_view frame_section = "frame";
+/// Of bodies and joints: under 300 kB, and enough to compress well.
+constexpr std::size_t readings_in_a_section = 2048;
+
+void transfer_sample(Archive& archive, Sample& sample) {
+  archive(sample.time, sample.soil.particles, sample.soil.touching_contacts, sample.soil.max_speed);
+  for (BodyReading& body : sample.bodies) {
+    archive(body.pose, body.soil_force, body.soil_torque, body.penetration_force, body.payload);
+  }
+  for (JointReading& joint : sample.joints) archive(joint.position, joint.velocity, joint.effort);
+  for (DrivelineReading& drive : sample.drivelines) {
+    archive(drive.engine_speed, drive.engine_torque, drive.output_speed, drive.output_torque,
+            drive.gear);
+  }
+}
+
+void transfer_picture(Archive& archive, Picture& picture) {
+  Image& image = picture.image;
+  archive(picture.time, image.width, image.height);
+  archive.records(image.rgb);
+  const std::int64_t pixels = std::int64_t{image.width} * image.height;
+  if (image.width < 1 || image.height < 1 || pixels != std::ssize(image.rgb) / 3) Archive::refuse();
+}
+
+void replay_samples(Archive& archive, const Model& model, const RunHistory::Listeners& listeners) {
+  Sample sample;
+  sample.bodies.resize(model.bodies.size());
+  sample.joints.resize(model.joints.size());
+  sample.drivelines.resize(model.drivelines.size());
+  for (std::size_t left = archive.length(0); left > 0; --left) {
+    transfer_sample(archive, sample);
+    listeners.sample(sample);
+  }
+}
+
+void add_to_history(CheckpointWriter& writer, std::string_view name, const SectionFields& fields) {
+  Bytes bytes;
+  write_section(bytes, name, fields);
+  writer.add_history(bytes);
+}
+
+}  // namespace
+
+void RunHistory::add(Sample sample) {
+  const std::size_t readings = 1 + sample.bodies.size() + sample.joints.size();
+  samples_.push_back(std::move(sample));
+  if (samples_.size() * readings >= readings_in_a_section) flush();
+}
+
+void RunHistory::add(Picture picture) {
+  add_to_history(*writer_, picture_section,
+                 [&](Archive& archive) { transfer_picture(archive, picture); });
+}
+
+void RunHistory::add(SeriesFrame frame) {
+  add_to_history(*writer_, frame_section,
+                 [&](Archive& archive) { archive(frame.time, frame.parts); });
+}
+
+void RunHistory::flush() {
+  if (samples_.empty()) return;
+  add_to_history(*writer_, samples_section, [&](Archive& archive) {
+    archive.length(samples_.size());
+    for (Sample& sample : samples_) transfer_sample(archive, sample);
+  });
+  samples_.clear();
+}
+
+void RunHistory::replay(const CheckpointReader& reader, const Model& model,
+                        const Listeners& listeners) {
+  for (const CheckpointSection& section : reader.sections()) {
+    if (section.name == samples_section) {
+      read_section(reader, section,
+                   [&](Archive& archive) { replay_samples(archive, model, listeners); });
+    } else if (section.name == picture_section) {
+      Picture picture;
+      read_section(reader, section, [&](Archive& archive) { transfer_picture(archive, picture); });
+      listeners.picture(std::move(picture));
+    } else if (section.name == frame_section) {
+      SeriesFrame frame;
+      read_section(reader, section, [&](Archive& archive) { archive(frame.time, frame.parts); });
+      listeners.frame(frame);
+    } else {
+      continue;
+    }
+    writer_->add_history(reader.packed(section));
+  }
+}
+
+}  // namespace berm

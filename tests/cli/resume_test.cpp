@@ -1,0 +1,147 @@
+// Runs that stop and go on in a new process.
+#include <algorithm>
+#include <csignal>
+
+#include "berm/simulation.hpp"
+#include "tests/cli/program.hpp"
+
+namespace berm {
+namespace {
+
+using testing::HasSubstr;
+
+class Resume : public Program {
+ protected:
+  /// The simulated time of a checkpoint of cut.toml.
+  double time_of(const std::string& checkpoint) {
+    Simulation simulation(scratch / "cut.toml", {.threads = 1});
+    simulation.restore(Snapshot::load(scratch / checkpoint));
+    return simulation.read("time").values<double>()[0];
+  }
+
+  std::string ending_soon_after(const std::string& checkpoint) {
+    return " --set simulation.duration=" + std::to_string(time_of(checkpoint) + 0.21);
+  }
+
+  /// Without what tells of the machine and its speed.
+  [[nodiscard]] nlohmann::json results_in(const std::string& folder) const {
+    nlohmann::json json = summary(folder);
+    for (const char* key : {"wall_s", "real_time_factor", "stage_ms", "peak_memory_mb", "backend",
+                            "backend_description"}) {
+      EXPECT_EQ(json.erase(key), 1U);
+    }
+    return json;
+  }
+
+  /// The maps, the plots and the tables of soil and mass.
+  [[nodiscard]] std::string report_in(const std::string& folder) const {
+    const std::string page = scratch.read(folder + "/report.html");
+    const std::size_t start = page.find("<h2>The ground");
+    return page.substr(start, page.find("Time per step") - start);
+  }
+
+  void expect_same_files(const std::string& folder, const std::string& other) {
+    const nlohmann::json files = summary(folder)["files"];
+    ASSERT_EQ(files, summary(other)["files"]);
+    for (const std::string name : files) {
+      if (name == "report.html") continue;
+      EXPECT_TRUE(scratch.read(folder + "/" + name) == scratch.read(other + "/" + name)) << name;
+    }
+  }
+};
+
+TEST_F(Resume, SavedMidCutAndResumedInANewProcessHasTheBitsOfTheUnbrokenRun) {
+  const std::string run = "run cut.toml --set output.series=run.pvd --set output.series_every=0.2 ";
+  ASSERT_EQ(berm(run + "--out whole --worlds 2 --backend cpu --threads 2"), 0) << errors;
+  ASSERT_EQ(berm(run + "--worlds 2 --threads 1 --set simulation.duration=0.3 "
+                       "--set output.checkpoint_every=0.1"),
+            0);
+  ASSERT_GT(summary()["mass"]["moving_kg"], 1.0);
+  ASSERT_EQ(berm(run + "--backend checked --resume out/cut/checkpoint.berm"), 0) << errors;
+  EXPECT_THAT(errors, HasSubstr("from 0.3 s"));
+  EXPECT_EQ(results_in("out/cut"), results_in("whole"));
+  expect_same_files("out/cut", "whole");
+  EXPECT_TRUE(report_in("out/cut") == report_in("whole"));
+}
+
+TEST_F(Resume, AFinishedRunsCheckpointGivesItsWholeResultAgain) {
+  const std::string run = "run cut.toml --set output.series=run.pvd --set output.series_every=0.2 ";
+  ASSERT_EQ(berm(run + "--set output.checkpoint_every=0.4"), 0) << errors;
+  EXPECT_EQ(time_of("out/cut/checkpoint.berm"), 0.5);
+  ASSERT_EQ(berm(run + "--resume out/cut/checkpoint.berm --out again"), 0) << errors;
+  expect_same_files("again", "out/cut");
+  EXPECT_TRUE(scratch.read("again/report.html") == scratch.read("out/cut/report.html"));
+}
+
+TEST_F(Resume, AfterCtrlCTheCommandInTheMessageGoesOn) {
+  const std::string options = "--set 'output.terrain=\"it'\\''s.asc\"' --set output.report=false ";
+  ASSERT_EQ(shell("\"$B\" run cut.toml --set simulation.duration=1e4 " + options +
+                  "& while kill -0 $! && ! grep -q Running stderr; do sleep 0.01; done; "
+                  "kill -INT $!; wait $!"),
+            1);
+  EXPECT_THAT(scratch.list("out/cut"), testing::ElementsAre("checkpoint.berm"));
+  const std::size_t start = errors.rfind("\n  ");
+  const std::string command = errors.substr(start, errors.size() - 1 - start);
+  const std::string end = ending_soon_after("out/cut/checkpoint.berm");
+  ASSERT_EQ(shell(command + end), 0) << command << errors;
+  ASSERT_EQ(berm("run cut.toml --out whole " + options + end), 0) << errors;
+  EXPECT_EQ(summary()["state_hash"], summary("whole")["state_hash"]);
+  expect_same_files("out/cut", "whole");
+}
+
+TEST_F(Resume, AKilledRunLeavesACheckpointAndTheEarlierResult) {
+  ASSERT_EQ(berm("run cut.toml --set output.report=false"), 0) << errors;
+  const std::string before = scratch.read("out/cut/signals.csv");
+  ASSERT_EQ(shell("\"$B\" run cut.toml --set simulation.duration=1e4 "
+                  "--set output.checkpoint_every=0.05 & "
+                  "while kill -0 $! && ! test -e out/cut/checkpoint.berm; do sleep 0.01; done; "
+                  "kill -KILL $!; wait $!"),
+            128 + SIGKILL);
+  EXPECT_TRUE(scratch.read("out/cut/signals.csv") == before);
+  const std::string run =
+      "run cut.toml --set output.report=false" + ending_soon_after("out/cut/checkpoint.berm");
+  ASSERT_EQ(berm(run + " --resume out/cut/checkpoint.berm"), 0) << errors;
+  ASSERT_EQ(berm(run + " --out whole"), 0) << errors;
+  EXPECT_EQ(results_in("out/cut"), results_in("whole"));
+  expect_same_files("out/cut", "whole");
+  EXPECT_THAT(scratch.list("out/cut"),
+              testing::ElementsAre("checkpoint.berm", "ground.asc", "signals.csv", "summary.json"));
+}
+
+TEST_F(Resume, ASavedSnapshotIsResumedFromItsOwnTimeSeedAndEpisode) {
+  Simulation simulation(scratch / "cut.toml", {.threads = 1, .seed = 5, .first_episode = 7});
+  simulation.step(20);
+  simulation.snapshot().save(scratch / "saved.berm");
+  ASSERT_EQ(berm("run cut.toml --set output.report=false --resume saved.berm"), 0) << errors;
+  simulation.step(10);
+  const nlohmann::json json = summary();
+  EXPECT_EQ(std::stoull(json["state_hash"].get<std::string>(), nullptr, 16),
+            simulation.state_hash(0));
+  EXPECT_EQ(json["seed"], 5);
+  EXPECT_EQ(json["episode"], 7);
+  EXPECT_EQ(json["start_s"], 20 / 60.0);
+  EXPECT_EQ(std::ranges::count(scratch.read("out/cut/signals.csv"), '\n'), 11);
+}
+
+TEST_F(Resume, ACheckpointThatDoesNotSuitIsRefusedWithTheMendAndNeverLost) {
+  const std::string run = "run cut.toml --set output.report=false --set output.checkpoint_every=9 ";
+  ASSERT_EQ(berm(run + "--set simulation.duration=0.1"), 0) << errors;
+  const std::string saved = scratch.read("out/cut/checkpoint.berm");
+  const std::vector<std::pair<std::string, std::string>> mistakes{
+      {"--set terrain.soil=gravel-1", "--set simulation.duration=0.1 --resume"},
+      {"--set simulation.duration=0.05", "Give a longer --set simulation.duration"},
+      {"--worlds 2", "Leave --worlds out"},
+      {"--episode 1", "Leave --episode out"}};
+  for (const auto& [option, mend] : mistakes) {
+    EXPECT_EQ(berm(run + option + " --resume out/cut/checkpoint.berm"), 2) << option;
+    EXPECT_THAT(errors, testing::AllOf(HasSubstr("out/cut/checkpoint.berm"), HasSubstr(mend)));
+  }
+  EXPECT_EQ(shell("ulimit -f 4; \"$B\" " + run + "--resume out/cut/checkpoint.berm"), 1);
+  EXPECT_THAT(errors, HasSubstr("Cannot write"));
+  EXPECT_TRUE(scratch.read("out/cut/checkpoint.berm") == saved);
+  ASSERT_EQ(berm(run + "--set simulation.duration=0.05"), 0) << errors;
+  EXPECT_TRUE(scratch.read("out/cut/earlier-checkpoint.berm") == saved);
+}
+
+}  // namespace
+}  // namespace berm
