@@ -16,7 +16,8 @@ class Resume : public Program {
   double time_of(const std::string& checkpoint) {
     Simulation simulation(scratch / "cut.toml", {.threads = 1});
     simulation.restore(Snapshot::load(scratch / checkpoint));
-    return simulation.read("time").values<double>()[0];
+    const Array time = simulation.read("time");
+    return time.values<double>()[0];
   }
 
   std::string ending_soon_after(const std::string& checkpoint) {
