@@ -21,6 +21,7 @@ set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
 
+include(cmake/Dependencies.cmake)
 include(cmake/Cuda.cmake)
 include(cmake/Options.cmake)
 include(cmake/Runtime.cmake)

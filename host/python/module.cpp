@@ -5,6 +5,7 @@
 
 #include <cstring>
 #include <exception>
+#include <system_error>
 
 #include "host/io/shipped_scenes.hpp"
 #include "host/python/bindings.hpp"
@@ -13,13 +14,20 @@ namespace berm {
 namespace {
 
 /// A message may quote a file that is not UTF-8, or cut a letter in two.
-void translate_input_error(const std::exception_ptr& thrown, void* type) {
+nb::object message_of(const std::exception& error) {
+  const auto size = static_cast<Py_ssize_t>(std::strlen(error.what()));
+  nb::object message = nb::steal(PyUnicode_DecodeUTF8(error.what(), size, "replace"));
+  if (!message) throw nb::python_error();
+  return message;
+}
+
+void translate_error(const std::exception_ptr& thrown, void* input_error) {
   try {
     std::rethrow_exception(thrown);
   } catch (const InputError& error) {
-    const auto size = static_cast<Py_ssize_t>(std::strlen(error.what()));
-    const nb::object message = nb::steal(PyUnicode_DecodeUTF8(error.what(), size, "replace"));
-    if (message) PyErr_SetObject(static_cast<PyObject*>(type), message.ptr());
+    PyErr_SetObject(static_cast<PyObject*>(input_error), message_of(error).ptr());
+  } catch (const std::system_error& error) {
+    PyErr_SetObject(PyExc_OSError, nb::make_tuple(error.code().value(), message_of(error)).ptr());
   }
 }
 
@@ -29,7 +37,7 @@ void bind_errors(nb::module_& module) {
       PyExc_ValueError, nullptr);
   if (type == nullptr) throw nb::python_error();
   module.attr("InputError") = nb::handle(type);
-  nb::register_exception_translator(translate_input_error, type);
+  nb::register_exception_translator(translate_error, type);
 }
 
 }  // namespace

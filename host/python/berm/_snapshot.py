@@ -25,7 +25,7 @@ class Snapshot:
 
     def save(self, file: str | os.PathLike[str]) -> None:
         """Writes it as a checkpoint. The file is replaced whole or not at all."""
-        self._core.save(file)
+        self._stored().save(file)
 
     @classmethod
     def load(cls, file: str | os.PathLike[str]) -> Snapshot:
@@ -34,7 +34,7 @@ class Snapshot:
 
     def to_bytes(self) -> bytes:
         """What `save` would write."""
-        return self._core.to_bytes()
+        return self._stored().to_bytes()
 
     @classmethod
     def from_bytes(cls, content: bytes | bytearray | memoryview) -> Snapshot:
@@ -46,3 +46,8 @@ class Snapshot:
 
     def __repr__(self) -> str:
         return f"<berm.Snapshot of {self.worlds} world{'' if self.worlds == 1 else 's'}>"
+
+    def _stored(self) -> _core.Snapshot:
+        if self.worlds == 0:
+            raise _core.InputError("The snapshot has no worlds to store. Take one of at least one.")
+        return self._core

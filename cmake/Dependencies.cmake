@@ -1,0 +1,67 @@
+# Looks for every system library at once, and names the Debian packages of those that are missing.
+# Each folder still finds the libraries that it links.
+
+# Each adds PACKAGE to `missing` unless what follows it is found.
+macro(_berm_need package name)
+  find_package(${name} ${ARGN} QUIET)
+  if(NOT ${name}_FOUND)
+    list(APPEND missing ${package})
+  endif()
+endmacro()
+
+macro(_berm_need_header package variable header)
+  find_path(${variable} ${header})
+  if(NOT ${variable})
+    list(APPEND missing ${package})
+  endif()
+endmacro()
+
+function(_berm_check_dependencies)
+  # The folders declare these options later, with the same defaults.
+  if(NOT DEFINED BERM_WITH_GDAL)
+    set(BERM_WITH_GDAL ON)
+  endif()
+  foreach(option BERM_WITH_MESHES BERM_WITH_VDB)
+    if(NOT DEFINED ${option})
+      set(${option} ${BERM_WITH_GDAL})
+    endif()
+  endforeach()
+
+  set(missing "")
+  _berm_need(libcli11-dev CLI11)
+  _berm_need(libconsole-bridge-dev console_bridge)
+  _berm_need(libeigen3-dev Eigen3 NO_MODULE)
+  _berm_need(libfmt-dev fmt)
+  _berm_need(libpng-dev PNG)
+  _berm_need(libtbb-dev TBB 2021)
+  _berm_need(libtomlplusplus-dev tomlplusplus)
+  _berm_need(liburdfdom-dev urdfdom)
+  _berm_need(nlohmann-json3-dev nlohmann_json)
+  _berm_need(zlib1g-dev ZLIB)
+  _berm_need_header(libqhull-dev BERM_QHULL_INCLUDE libqhull_r/libqhull_r.h)
+  if(BERM_WITH_GDAL)
+    _berm_need(libgdal-dev GDAL)
+  endif()
+  if(BERM_WITH_MESHES)
+    _berm_need(libassimp-dev assimp)
+  endif()
+  if(BERM_WITH_MESHES OR BERM_WITH_VDB)
+    _berm_need_header(libopenvdb-dev BERM_OPENVDB_HEADERS openvdb/openvdb.h)
+  endif()
+  if(BERM_PYTHON)
+    _berm_need(python3-dev Python 3.10 COMPONENTS Interpreter Development.Module)
+  endif()
+  if(BERM_TESTS)
+    _berm_need("libgmock-dev;libgtest-dev" GTest)
+    _berm_need(librapidcheck-dev rapidcheck)
+  endif()
+
+  if(missing)
+    list(JOIN missing " " missing)
+    message(FATAL_ERROR "berm needs libraries that were not found. On Debian or Ubuntu, run:\n"
+      "  sudo apt-get install ${missing}\n"
+      "Elsewhere, install their equivalents, and name their prefix in CMAKE_PREFIX_PATH.")
+  endif()
+endfunction()
+
+_berm_check_dependencies()
