@@ -253,7 +253,8 @@ def test_particles_are_rows_of_position_velocity_and_radius(sim):
     rows = sim.particles(1)
     assert rows.shape == (sim.particle_count[1], 7)
     assert np.linalg.norm(rows[:, :3] - sim.body_position[1, 3], axis=1).max() < 1
-    assert rows[:, 6] == pytest.approx(0.15 / 2, rel=0.5)
+    # They grow from small to the size of a voxel.
+    assert np.median(rows[:, 6]) == pytest.approx(0.15 / 2, rel=0.1)
 
 
 def test_arrays_are_the_callers_own_and_outlive_the_simulation(scene):
@@ -427,8 +428,9 @@ def test_text_in_an_override_stays_text(scene, name):
 
 
 def test_what_looks_doubtful_is_a_warning_at_the_callers_line(scene):
+    coarse = {"terrain.resolution": 0.6, "terrain.depth": 1.2}
     with pytest.warns(UserWarning, match="yard.toml: body.blade.*two voxels") as caught:
-        berm.Simulation(scene, backend="cpu", overrides={"terrain.resolution": 0.6})
+        berm.Simulation(scene, backend="cpu", overrides=coarse)
     assert caught[0].filename == __file__
 
 

@@ -3,7 +3,6 @@
 import os
 import warnings
 from collections.abc import Mapping
-
 from typing import Any, NoReturn, SupportsIndex
 
 import numpy as np
