@@ -24,6 +24,9 @@ class Solver {
   /// Sets the rows' impulses and adds their effect to the movers' velocities.
   SolveReport solve(Problem& problem);
 
+  /// All that it keeps between solves. It saves time, and changes no result.
+  Elimination& order() { return order_; }
+
  private:
   void search_islands(Problem& problem, SolveReport& report);
   bool search(Problem& problem, SolveReport& report);

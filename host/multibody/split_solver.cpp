@@ -15,14 +15,14 @@ constexpr double normal_softness = 1e-3;
 // The direct solver's storage is quadratic in this. A larger machine makes it grow.
 constexpr int most_reserved_blocks = 4096;
 
+}  // namespace
+
 Capacity direct_share(Capacity capacity) {
   if (capacity.blocks <= most_reserved_blocks) return capacity;
   capacity.rows = most_reserved_blocks * (capacity.rows / capacity.blocks + 1);
   capacity.blocks = most_reserved_blocks;
   return capacity;
 }
-
-}  // namespace
 
 SplitSolver::SplitSolver(const Capacity& capacity)
     : direct_(direct_share(capacity)),

@@ -16,6 +16,7 @@ class SplitSolver {
   /// Sets the rows' impulses and adds their effect to the movers' velocities. The report is exact
   /// only if every island was solved exactly. The first `contacts` blocks are the rigid contacts.
   SolveReport solve(Problem& problem, int contacts, ContactHistory& history);
+  Elimination& order() { return direct_.order(); }
 
  private:
   void solve_by(Method method, Problem& problem, int contacts);
@@ -32,5 +33,8 @@ class SplitSolver {
   Subproblem machines_;  ///< Of those, all but the contacts of loose bodies.
   SolveReport report_;
 };
+
+/// The part of a capacity that the direct solver sets storage aside for.
+Capacity direct_share(Capacity capacity);
 
 }  // namespace berm::multibody

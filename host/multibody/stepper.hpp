@@ -4,11 +4,11 @@
 #include <vector>
 
 #include "host/multibody/bodies.hpp"
+#include "host/multibody/borrowed_solver.hpp"
 #include "host/multibody/collision.hpp"
 #include "host/multibody/inertia_gauge.hpp"
 #include "host/multibody/joints.hpp"
 #include "host/multibody/memory.hpp"
-#include "host/multibody/split_solver.hpp"
 
 namespace berm::multibody {
 
@@ -58,7 +58,7 @@ struct Stepper {
   std::vector<Drivetrain> drivetrains;
   Collision collision;
   Capacity capacity;
-  SplitSolver solver;
+  BorrowedSolver solver;
   InertiaGauge gauge;
   Memory memory;
   Controls controls;
