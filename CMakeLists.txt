@@ -3,7 +3,7 @@ project(berm VERSION 0.1.0 LANGUAGES CXX)
 
 set(BERM_CUDA AUTO CACHE STRING "Build the CUDA back end: AUTO (where nvcc works), ON or OFF")
 set_property(CACHE BERM_CUDA PROPERTY STRINGS AUTO ON OFF)
-option(BERM_TESTS "Build the tests" ON)
+option(BERM_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(BERM_PYTHON "Build the Python package, for the interpreter Python_EXECUTABLE" OFF)
 option(BERM_WERROR "Treat warnings as errors" OFF)
 

@@ -26,6 +26,15 @@ def objection(source: PurePosixPath, header: str) -> str | None:
     parts = PurePosixPath(header).parts
     if ".." in parts:
         return "name headers from the project's root"
+    if layer == "include":
+        public = parts[0] == "berm" or "." not in header
+        return (
+            None
+            if public and parts[0] != "Eigen"
+            else "public headers need only the standard library"
+        )
+    if parts[0] == "berm" and layer != "host":
+        return "the public interface belongs to the host"
     if parts[0] == "bench" and source.is_relative_to("host/cli"):
         return None  # The program, which nothing includes, also offers the benchmarks.
     if parts[0] in FOLDERS:
@@ -43,7 +52,7 @@ def objection(source: PurePosixPath, header: str) -> str | None:
 
 
 def problems(root: Path) -> Iterator[str]:
-    for layer in LAYERS:
+    for layer in (*LAYERS, "include"):
         for path in sorted((root / layer).rglob("*")):
             if path.suffix not in SUFFIXES:
                 continue

@@ -1,2 +1,2 @@
-file(GLOB api_tests CONFIGURE_DEPENDS *.cpp)
-berm_add_test(api_tests SOURCES ${api_tests} LIBRARIES berm_api berm_cases)
+berm_add_test(world_tests SOURCES world_state_test.cpp LIBRARIES berm_cases)
+berm_add_test(api_tests SOURCES simulation_test.cpp LIBRARIES berm::berm)

@@ -16,6 +16,8 @@ class Includes(unittest.TestCase):
             ("device/a.cpp", "kernels/math/span.hpp"),
             ("device/runtime/cuda/a.cu", "cub/block/block_scan.cuh"),
             ("kernels/a.hpp", "cstdint"),
+            ("include/berm/a.hpp", "berm/array.hpp"),
+            ("include/berm/a.hpp", "vector"),
         ]:
             self.assertIsNone(objection(PurePosixPath(source), header), (source, header))
 
@@ -31,6 +33,9 @@ class Includes(unittest.TestCase):
             ("host/a.cpp", "device/runtime/cpu/cpu_team.hpp"),
             ("host/soil/a.cpp", "bench/suites.hpp"),
             ("host/a.cpp", "tests/fixture.hpp"),
+            ("include/berm/a.hpp", "host/model/model.hpp"),
+            ("include/berm/a.hpp", "Eigen/Core"),
+            ("device/a.cpp", "berm/array.hpp"),
         ]:
             self.assertIsNotNone(objection(PurePosixPath(source), header), (source, header))
 
