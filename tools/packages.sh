@@ -5,6 +5,7 @@ build_packages=(
   g++ cmake ninja-build ccache pkg-config python3
   libbullet-dev libcli11-dev libeigen3-dev libfmt-dev libgdal-dev libpng-dev libtbb-dev
   libtomlplusplus-dev nlohmann-json3-dev
+  libdeflate-dev libhdf5-dev
   libassimp-dev libhdf5-dev libopenvdb-dev libqhull-dev liburdfdom-dev zlib1g-dev
   libgmock-dev libgtest-dev librapidcheck-dev
 )

@@ -7,6 +7,7 @@
 #include "berm/input_error.hpp"
 #include "device/runtime/backend.hpp"
 #include "host/cli/commands.hpp"
+#include "host/cli/generate.hpp"
 #include "host/cli/run.hpp"
 #include "host/io/shipped_scenes.hpp"
 #include "host/simulation/batch.hpp"
@@ -66,6 +67,31 @@ void add_run(CLI::App& app, RunRequest& request) {
   run.callback([&request] { run_scene(request); });
 }
 
+void add_generate(CLI::App& app, GenerateRequest& request) {
+  CLI::App& generate = *app.add_subcommand("generate", "Run many episodes and write a dataset");
+  GenerateOptions& options = request.options;
+  add_scene_options(generate, request.scene);
+  generate.add_option("--episodes", options.episodes, "In the whole dataset, of all jobs together")
+      ->check(CLI::Range(std::int64_t{1}, most_episodes))
+      ->required();
+  generate.add_option("--out", options.out, "The dataset's folder; a second run resumes it")
+      ->type_name("DIR")
+      ->required();
+  generate.add_option("--shard", request.shard, "Be job I of N, counting from 0")->type_name("I/N");
+  generate.add_option("--worlds", options.worlds, "Worlds on each device (default: to fit memory)")
+      ->check(CLI::Range(1, most_worlds));
+  generate.add_option("--seed", request.seed, "In place of the scene's");
+  generate.add_flag("--particles", request.particles, "Also record the moving soil");
+  add_backend_options(generate, request.backend);
+  generate.remove_option(generate.get_option("--device"));
+  generate.add_option("--device", request.gpus, "Which GPU; may be repeated (default: every GPU)")
+      ->check(CLI::Range(0, most_devices - 1))
+      ->allow_extra_args(false);
+  generate.add_option("--memory-limit-mb", options.memory_limit_mb, "For the soil on each device")
+      ->check(CLI::Range(0.0, 1e12));
+  generate.callback([&request] { generate_episodes(request); });
+}
+
 CLI::App& add_suite(CLI::App& app, const char* name, const char* purpose, SuiteOptions& suite) {
   CLI::App& command = *app.add_subcommand(name, purpose);
   command.add_option("names", suite.names, "The cases (default: the quick set)")->type_name("NAME");
@@ -94,7 +120,9 @@ int dispatch(int argc, char** argv) {
   int status = 0;
   RunRequest request;
   SuiteOptions suite;
+  GenerateRequest generation;
   add_run(app, request);
+  add_generate(app, generation);
   CLI::App& check = *app.add_subcommand("check", "Read a scene; report problems, size and memory");
   add_scene_options(check, request.scene);
   check.callback([&] { check_scene(request.scene); });
@@ -108,11 +136,9 @@ int dispatch(int argc, char** argv) {
       ->callback(print_info);
   add_python_command(app, "view", "Watch a scene or a finished run in a browser", "viewer");
   add_python_command(app, "cluster", "Generate a dataset on a Ray cluster", "ray");
-  for (const std::string name : {"generate", "calibrate"}) {
-    app.add_subcommand(name)->group("")->allow_extras()->callback([name] {
-      throw InputError("The command " + name + " is not in this version of berm. See berm --help.");
-    });
-  }
+  app.add_subcommand("calibrate")->group("")->allow_extras()->callback([] {
+    throw InputError("The command calibrate is not in this version of berm. See berm --help.");
+  });
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
