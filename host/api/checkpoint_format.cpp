@@ -121,7 +121,7 @@ CheckpointExtent CheckpointReader::read_header() const {
   } while (start != read(0, start.size()));
 
   const auto header = record_in<StoredHeader>(start);
-  if (header.magic != checkpoint_magic) {
+  if (start.size() < checkpoint_magic.size() || header.magic != checkpoint_magic) {
     throw InputError(fmt::format(
         "{} is not a berm checkpoint. Give one that berm run or a snapshot's save wrote.", name_));
   }

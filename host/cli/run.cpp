@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <numeric>
 
 #include "host/api/checkpoint.hpp"
@@ -235,6 +236,9 @@ class SceneRun {
 }  // namespace
 
 void run_scene(const RunRequest& request) {
+  if (std::isnan(request.memory_limit_mb)) {
+    throw InputError("--memory-limit-mb is not a number. Give megabytes, or 0 for no limit.");
+  }
   const auto source =
       std::make_shared<const SceneSource>(request.scene.file, request.scene.overrides);
   auto saved =

@@ -52,7 +52,9 @@ class Resume : public Program {
 };
 
 TEST_F(Resume, SavedMidCutAndResumedInANewProcessHasTheBitsOfTheUnbrokenRun) {
-  const std::string run = "run cut.toml --set output.series=run.pvd --set output.series_every=0.2 ";
+  const std::string run =
+      "run cut.toml --set output.series=run.pvd --set output.series_every=0.2 "
+      "--set output.report=false ";
   ASSERT_EQ(berm(run + "--out whole --worlds 2 --backend cpu --threads 2"), 0) << errors;
   ASSERT_EQ(berm(run + "--worlds 2 --threads 1 --set simulation.duration=0.3 "
                        "--set output.checkpoint_every=0.1"),
@@ -62,16 +64,21 @@ TEST_F(Resume, SavedMidCutAndResumedInANewProcessHasTheBitsOfTheUnbrokenRun) {
   EXPECT_THAT(errors, HasSubstr("from 0.3 s"));
   EXPECT_EQ(results_in("out/cut"), results_in("whole"));
   expect_same_files("out/cut", "whole");
-  EXPECT_TRUE(report_in("out/cut") == report_in("whole"));
 }
 
-TEST_F(Resume, AFinishedRunsCheckpointGivesItsWholeResultAgain) {
+TEST_F(Resume, TheReportIsThatOfTheUnbrokenRun) {
   const std::string run = "run cut.toml --set output.series=run.pvd --set output.series_every=0.2 ";
   ASSERT_EQ(berm(run + "--set output.checkpoint_every=0.4"), 0) << errors;
   EXPECT_EQ(time_of("out/cut/checkpoint.berm"), 0.5);
   ASSERT_EQ(berm(run + "--resume out/cut/checkpoint.berm --out again"), 0) << errors;
   expect_same_files("again", "out/cut");
   EXPECT_TRUE(scratch.read("again/report.html") == scratch.read("out/cut/report.html"));
+
+  ASSERT_EQ(berm(run + "--out longer --set output.checkpoint_every=1 --set output.report=false "
+                       "--set simulation.duration=0.45"),
+            0);
+  ASSERT_EQ(berm(run + "--out longer --resume longer/checkpoint.berm"), 0) << errors;
+  EXPECT_TRUE(report_in("longer") == report_in("out/cut"));
 }
 
 TEST_F(Resume, AfterCtrlCTheCommandInTheMessageGoesOn) {
