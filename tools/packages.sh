@@ -6,7 +6,7 @@ build_packages=(
   libbullet-dev libcli11-dev libeigen3-dev libfmt-dev libgdal-dev libpng-dev libtbb-dev
   libtomlplusplus-dev nlohmann-json3-dev
   libdeflate-dev libhdf5-dev
-  libassimp-dev libhdf5-dev libopenvdb-dev libqhull-dev liburdfdom-dev zlib1g-dev
+  libassimp-dev libopenvdb-dev libqhull-dev liburdfdom-dev zlib1g-dev
   libgmock-dev libgtest-dev librapidcheck-dev
 )
 python_packages=(python3-dev python3-venv)
