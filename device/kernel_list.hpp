@@ -6,7 +6,10 @@
 #include "device/report.hpp"
 #include "device/runtime/kernel.hpp"
 #include "device/seed.hpp"
+#include "device/sensors/cut_fill.hpp"
+#include "device/sensors/height_map.hpp"
 #include "device/sensors/picture.hpp"
+#include "device/sensors/rays.hpp"
 #include "device/voxels/avalanche.hpp"
 #include "device/voxels/fluid.hpp"
 #include "device/voxels/press.hpp"
@@ -72,21 +75,12 @@ struct SeedKernel {
   }
 };
 
-struct PictureKernel {
-  static constexpr int id = stage_count;
-  using Arguments = PictureArguments;
-
-  template <class Team>
-  BERM_STAGE void run(Team& team, const Arguments& arguments, int /*group*/) {
-    draw_picture(team, arguments);
-  }
-};
-
 using Kernels =
     KernelList<SeedKernel, StageKernel<Stage::press>, StageKernel<Stage::cut>,
                StageKernel<Stage::sort>, StageKernel<Stage::contacts>, StageKernel<Stage::colour>,
                StageKernel<Stage::solve>, StageKernel<Stage::fluid>, StageKernel<Stage::move>,
                StageKernel<Stage::settle>, StageKernel<Stage::avalanche>, StageKernel<Stage::raise>,
-               StageKernel<Stage::report>, PictureKernel>;
+               StageKernel<Stage::report>, PictureKernel, HeightMapKernel, RayKernel,
+               CutFillKernel>;
 
 }  // namespace berm

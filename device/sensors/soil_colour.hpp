@@ -1,7 +1,7 @@
 // How soil looks in a picture.
 #pragma once
 
-#include "device/stage.hpp"
+#include "device/sensors/moving_soil.hpp"
 #include "kernels/sensors/ray.hpp"
 
 namespace berm {
@@ -44,10 +44,10 @@ BERM_FN Sighting sight_ground(const Surface& surface, const Ray& ray, float dist
   return {distance, normal_of(ground), colour};
 }
 
-BERM_FN Float3 particle_colour(const World& w, int i) {
-  const Particle& particle = w.particles[i];
-  return tinted({0.70F, 0.50F, 0.31F}, makeup_of(particle.mass)) *
-         fused(uniform(scrambled(particle.id), 0), 0.3F, 0.8F);
+/// Each particle keeps a shade of its own.
+BERM_FN Float3 moving_colour(const World& w, int i) {
+  const float shade = i < w.counters[0].particles ? uniform(scrambled(w.particles[i].id), 0) : 0.5F;
+  return tinted({0.70F, 0.50F, 0.31F}, makeup_of(moving_mass(w, i))) * fused(shade, 0.3F, 0.8F);
 }
 
 }  // namespace berm

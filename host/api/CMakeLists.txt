@@ -8,5 +8,5 @@ target_include_directories(berm_public INTERFACE ${PROJECT_SOURCE_DIR}/include)
 target_compile_features(berm_public INTERFACE cxx_std_20)
 target_link_libraries(berm_public INTERFACE $<LINK_ONLY:berm_api>)
 
-target_link_libraries(berm_api PUBLIC berm_episodes berm_simulation PRIVATE berm_files fmt::fmt
+target_link_libraries(berm_api PUBLIC berm_episodes berm_sensors berm_simulation PRIVATE berm_files fmt::fmt
   ZLIB::ZLIB)

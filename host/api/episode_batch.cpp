@@ -9,28 +9,29 @@
 #include "host/io/scene/entry.hpp"
 
 namespace berm {
+namespace {
 
-Array make_array(const Channel& channel, std::int64_t count) {
-  Array array{channel.type, channel.shape, {}};
-  array.shape.insert(array.shape.begin(), count);
-  // DLPack asks for this alignment, and some of its users copy what lacks it.
-  constexpr std::align_val_t alignment{256};
-  array.data = {operator new(array.size() * size_of(channel.type), alignment),
-                [](void* data) { operator delete(data, alignment); }};
-  return array;
+std::vector<Channel> channels_of_scene(const SceneSource& source) {
+  std::vector<Channel> channels = signal_channels(source);
+  const std::vector<Channel> sensed = sensor_channels(source.scene().model, channels);
+  channels.insert(channels.end(), sensed.begin(), sensed.end());
+  return channels;
 }
+
+}  // namespace
 
 EpisodeBatch::EpisodeBatch(std::shared_ptr<const SceneSource> source, const BatchOptions& options,
                            std::uint64_t seed, std::int64_t first_episode)
     : source_(std::move(source)),
       episodes_(std::max(options.worlds, 0)),
+      channels_(channels_of_scene(*source_)),
       batch_(
           [&](int world) {
             episodes_[world] = source_->episode(seed, first_episode + world);
             return episodes_[world].model;
           },
           options),
-      channels_(signal_channels(*source_)) {}
+      sensors_(batch_) {}
 
 void EpisodeBatch::reset(std::span<const EpisodeRequest> requests) {
   std::vector<Episode> episodes(requests.size());
@@ -42,6 +43,7 @@ void EpisodeBatch::reset(std::span<const EpisodeRequest> requests) {
   });
   for (std::size_t i = 0; i < requests.size(); ++i)
     episodes_[requests[i].world] = std::move(episodes[i]);
+  sensors_.forget();
   batch_.reset(restarts);
 }
 
@@ -70,6 +72,7 @@ void EpisodeBatch::restore(const Snapshot& snapshot, std::span<const int> worlds
     if (saved.values.size() != source_->variables().size()) Archive::refuse();
     episodes[i] = source_->episode(saved.seed, saved.number, saved.values);
   });
+  sensors_.forget();
   for (std::size_t i = 0; i < worlds.size(); ++i) {
     const std::size_t from = episodes.size() == 1 ? 0 : i;
     episodes_[worlds[i]] = episodes[from];
@@ -85,7 +88,8 @@ int EpisodeBatch::find_channel(std::string_view name) const {
   throw InputError(fmt::format("There is no channel \"{}\". {}", name, suggest(name, names)));
 }
 
-Array EpisodeBatch::read(int channel, bool /*in_place*/) {
+Array EpisodeBatch::read(int channel, bool in_place) {
+  if (channel >= signal_count()) return sensors_.read(channel - signal_count(), in_place);
   const int worlds = batch_.worlds();
   Array array = make_array(channels_.at(channel), worlds);
   const std::size_t bytes = array.size() / worlds * size_of(array.type);

@@ -10,6 +10,8 @@
 #include "berm/array.hpp"
 #include "berm/snapshot.hpp"
 #include "host/episodes/scene_source.hpp"
+#include "host/sensors/channels.hpp"
+#include "host/sensors/sensor_bank.hpp"
 #include "host/simulation/batch.hpp"
 
 namespace berm {
@@ -48,11 +50,9 @@ class EpisodeBatch {
  private:
   std::shared_ptr<const SceneSource> source_;
   std::vector<Episode> episodes_;
-  Batch batch_;
   std::vector<Channel> channels_;
+  Batch batch_;
+  SensorBank sensors_;
 };
-
-/// With undefined values, for `count` worlds or steps.
-Array make_array(const Channel& channel, std::int64_t count);
 
 }  // namespace berm

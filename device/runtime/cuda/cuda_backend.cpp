@@ -4,6 +4,7 @@
 #include "device/runtime/cuda/copy_rows.hpp"
 #include "device/runtime/cuda/cuda_call.hpp"
 #include "device/runtime/cuda/cuda_device.hpp"
+#include "device/runtime/gpu_sharing.hpp"
 #include "device/runtime/host_threads.hpp"
 #include "device/runtime/recording.hpp"
 
@@ -140,12 +141,27 @@ class CudaBackend final : public Backend {
     threads_.for_each(count, job, context);
   }
 
+  [[nodiscard]] const CudaDevice& device() const { return device_; }
+
  private:
   CudaDevice device_;
   HostThreads threads_;
 };
 
 }  // namespace
+
+std::optional<int> gpu_of(const Backend& backend) {
+  const auto* cuda = dynamic_cast<const CudaBackend*>(&backend);
+  return cuda != nullptr ? std::optional(cuda->device().index()) : std::nullopt;
+}
+
+void wait_for_whole_gpu(const Backend& backend) {
+  const auto* cuda = dynamic_cast<const CudaBackend*>(&backend);
+  if (cuda == nullptr) return;
+  const auto lock = lock_out_capture();
+  cuda->device().select();
+  check_cuda(cudaDeviceSynchronize(), "wait for the GPU");
+}
 
 std::unique_ptr<Backend> make_cuda_backend(const BackendOptions& options,
                                            const CudaKernels& kernels) {

@@ -13,6 +13,7 @@ class CudaDevice {
   /// Loads every kernel. Throws BackendUnavailable if the GPU is missing or cannot run them.
   CudaDevice(int index, const CudaKernels& kernels);
 
+  [[nodiscard]] int index() const { return index_; }
   [[nodiscard]] const GpuInfo& info() const { return info_; }
   [[nodiscard]] const CudaKernels& kernels() const { return kernels_; }
 

@@ -89,33 +89,6 @@ void read_flat_ground(const Entry& table, const Entry& size, const std::optional
   terrain.survey.cell_y = height_of(terrain.extent) * terrain.resolution;
 }
 
-ImageScale read_image_scale(const Entry& table) {
-  constexpr Allowed any_cell{1e-5, 1e4, "m"};
-  ImageScale scale;
-  if (const Entry* entry = table.find("cell_size")) {
-    const Vector2 cell = entry->kind == Entry::Kind::list
-                             ? read_pair(*entry, any_cell)
-                             : Vector2(Vector2::Constant(entry->number(any_cell)));
-    scale.cell_size = {cell.x(), cell.y()};
-  }
-  if (const Entry* entry = table.find("height_range")) {
-    const Range range = read_range(*entry, {-1e5, 1e5, "m"});
-    scale.height_range = {range.low, range.high};
-  }
-  return scale;
-}
-
-/// The cells under `area`, and one more on each side for interpolation.
-ColumnRange cells_under(const Area& area, const RasterGrid& grid) {
-  const auto index = [](double position, int count) {
-    return static_cast<int>(std::clamp<double>(position, 0, count));
-  };
-  return {index(std::floor((area.min().x() - grid.west) / grid.cell_x) - 1, grid.columns),
-          index(std::floor((area.min().y() - grid.south) / grid.cell_y) - 1, grid.rows),
-          index(std::ceil((area.max().x() - grid.west) / grid.cell_x) + 1, grid.columns),
-          index(std::ceil((area.max().y() - grid.south) / grid.cell_y) + 1, grid.rows)};
-}
-
 /// Puts the origin on the ground, and measures the survey's heights from it.
 void set_datum(const Entry& entry, Site& site) {
   Terrain& terrain = site.terrain;
@@ -215,6 +188,32 @@ void read_saved_ground(const Entry& table, Model saved, std::optional<Vector3> f
 }
 
 }  // namespace
+
+ImageScale read_image_scale(const Entry& table) {
+  constexpr Allowed any_cell{1e-5, 1e4, "m"};
+  ImageScale scale;
+  if (const Entry* entry = table.find("cell_size")) {
+    const Vector2 cell = entry->kind == Entry::Kind::list
+                             ? read_pair(*entry, any_cell)
+                             : Vector2(Vector2::Constant(entry->number(any_cell)));
+    scale.cell_size = {cell.x(), cell.y()};
+  }
+  if (const Entry* entry = table.find("height_range")) {
+    const Range range = read_range(*entry, {-1e5, 1e5, "m"});
+    scale.height_range = {range.low, range.high};
+  }
+  return scale;
+}
+
+ColumnRange cells_under(const Area& area, const RasterGrid& grid) {
+  const auto index = [](double position, int count) {
+    return static_cast<int>(std::clamp<double>(position, 0, count));
+  };
+  return {index(std::floor((area.min().x() - grid.west) / grid.cell_x) - 1, grid.columns),
+          index(std::floor((area.min().y() - grid.south) / grid.cell_y) - 1, grid.rows),
+          index(std::ceil((area.max().x() - grid.west) / grid.cell_x) + 1, grid.columns),
+          index(std::ceil((area.max().y() - grid.south) / grid.cell_y) + 1, grid.rows)};
+}
 
 void read_site(const Entry& scene, const std::filesystem::path& folder,
                const std::optional<Vector3>& focus, Model& model) {

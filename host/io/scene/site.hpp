@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "berm/input_error.hpp"
+#include "host/io/raster/height_map.hpp"
 #include "host/io/scene/entry.hpp"
 #include "host/model/model.hpp"
 
@@ -25,6 +26,11 @@ auto naming_the_file(const Entry& entry, const Action& action) {
     entry.refuse(entry.text() + " " + error.what());
   }
 }
+
+/// From a table's `cell_size` and `height_range`.
+ImageScale read_image_scale(const Entry& table);
+/// The cells under `area`, and one more on each side for interpolation.
+ColumnRange cells_under(const Eigen::AlignedBox2d& area, const RasterGrid& grid);
 
 /// The origin is the corner of a column, as near to `focus` as the map allows, or else to the
 /// map's centre. The path of a height map or a volume starts from `folder`. A volume also gives

@@ -1,0 +1,61 @@
+// The height of the highest soil over each point of a level grid.
+#pragma once
+
+#include "device/sensors/moving_soil.hpp"
+#include "device/sensors/sensor_kernel.hpp"
+#include "kernels/sensors/float_bits.hpp"
+#include "kernels/sensors/level_grid.hpp"
+
+namespace berm {
+
+struct HeightMapJob {
+  int blank;
+  LevelGrid grid;
+  double datum;     ///< The local height that reads zero.
+  int from_survey;  ///< Whether the undisturbed ground reads zero instead.
+  int sees_moving_soil;
+  SoilValues cubed_radius_per_unit;
+  /// The bits of floats. Until the last phase they are flipped, so that an atomic finds the
+  /// highest.
+  Span<int> heights;
+};
+
+BERM_INLINE int height_reading(const World& w, const HeightMapJob& job, int cell) {
+  if (job.heights[cell] == no_reading_bits) return no_reading_bits;
+  const float height = float_with(flip_negative(job.heights[cell]));
+  if (job.from_survey == 0) return bits_of(static_cast<float>(height - job.datum));
+  const Float3 point = cell_centre(job.grid, cell % job.grid.columns, cell / job.grid.columns);
+  return bits_of(height - ground_at<&Column::start>(w.surface, point.x, point.y).height);
+}
+
+struct HeightMapKernel {
+  static constexpr int id = static_cast<int>(SensorKernelId::height_map);
+  using Job = HeightMapJob;
+  using Arguments = SensorArguments<Job>;
+
+  template <class Team>
+  BERM_STAGE void run(Team& team, const Arguments& arguments, int group) {
+    const Job& job = arguments.jobs[group];
+    const Span<int> heights = job.heights;
+    if (job.blank != 0) {
+      team.for_each(heights.size, [&](int cell) { heights[cell] = no_reading_bits; });
+      return;
+    }
+    const World& w = arguments.worlds[group];
+    const LevelGrid grid = job.grid;
+    team.for_each(heights.size, [&](int cell) {
+      const Float3 point = cell_centre(grid, cell % grid.columns, cell / grid.columns);
+      const GroundPoint ground = ground_at(w.surface, point.x, point.y);
+      heights[cell] = ground.exists ? flip_negative(bits_of(ground.height)) : no_reading_bits;
+    });
+    team.for_each(job.sees_moving_soil != 0 ? moving_count(w) : 0, [&](int i) {
+      const Sphere sphere = moving_sphere(w, job.cubed_radius_per_unit, i);
+      visit_cells_under(grid, sphere, [&](int cell, float top) {
+        team.fetch_max(heights[cell], flip_negative(bits_of(top)));
+      });
+    });
+    team.for_each(heights.size, [&](int cell) { heights[cell] = height_reading(w, job, cell); });
+  }
+};
+
+}  // namespace berm
