@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "host/cli/commands.hpp"
-#include "host/io/scene_reader.hpp"
+#include "host/episodes/scene_source.hpp"
 #include "host/io/scene_warnings.hpp"
 #include "host/io/summary.hpp"
 #include "host/model/queries.hpp"
@@ -16,6 +16,8 @@ namespace {
 
 constexpr double megabyte = 1 << 20;
 constexpr std::size_t most_listed = 16;
+/// Enough to meet, nine times in ten, a clash of ranges that spoils one episode in a hundred.
+constexpr int episodes_checked = 256;
 
 void print_ground(const Model& model) {
   const Terrain& terrain = model.terrain;
@@ -139,19 +141,49 @@ void print_parts(const Model& model, const std::vector<PlacedMachine>& machines)
   }
 }
 
+/// Returns the warnings of the first episode that has any.
+std::vector<std::string> check_episodes(const SceneSource& source) {
+  std::vector<std::string> warnings = scene_warnings(source.scene().model);
+  for (int number = 1; number < episodes_checked && !source.variables().empty(); ++number) {
+    const Episode episode = source.episode(source.scene().model.simulation.seed, number);
+    if (!warnings.empty()) continue;
+    warnings = scene_warnings(*episode.model);
+    for (std::string& warning : warnings) warning.insert(0, fmt::format("in episode {}, ", number));
+  }
+  return warnings;
+}
+
+void print_variables(const SceneSource& source, const Episode& first) {
+  const std::vector<Variable>& variables = source.variables();
+  if (variables.empty()) return;
+  fmt::print("Random   {}; episodes 0 to {} are valid, and this page shows episode 0\n",
+             count_of(variables.size(), "variable", "variables"), episodes_checked - 1);
+  for (std::size_t i = 0; i < variables.size(); ++i) {
+    const Variable& variable = variables[i];
+    const std::string value = variable.choices.empty()
+                                  ? fmt::format("{:.4g}{}{}", first.values[i],
+                                                variable.unit.empty() ? "" : " ", variable.unit)
+                                  : variable.choices[static_cast<std::size_t>(first.values[i])];
+    fmt::print("  {} = {}, from {}\n", variable.name, value, variable.distribution);
+  }
+}
+
 }  // namespace
 
 void check_scene(const SceneRequest& request) {
-  Scene scene = load_scene(request.file, request.overrides);
-  const auto model = std::make_shared<const Model>(std::move(scene.model));
+  const SceneSource source(request.file, request.overrides);
+  const Scene& scene = source.scene();
+  const std::vector<std::string> warnings = check_episodes(source);
+  const Episode first = source.episode(scene.model.simulation.seed, 0);
+  const std::shared_ptr<const Model>& model = first.model;
   const Batch simulation(model, {.backend = {.kind = BackendKind::cpu, .threads = 1}});
   print_ground(*model);
   print_parts(*model, scene.machines);
+  print_variables(source, first);
   fmt::print("Steps    {}, at {:g} a second for {:g} s\n", step_count(model->simulation),
              model->simulation.steps_per_second, model->simulation.duration);
   fmt::print("Memory   {:.0f} MB to start, with {:.1f} MB of soil arrays that grow with the work\n",
              peak_memory_mb(), static_cast<double>(simulation.soil_bytes()) / megabyte);
-  const std::vector<std::string> warnings = scene_warnings(*model);
   for (const std::string& warning : warnings) {
     fmt::print(stderr, "berm: warning: {}\n", warning);
   }

@@ -52,9 +52,9 @@ Mesh centred(Triangles& surface) {
   return mesh;
 }
 
-Mesh load(const std::filesystem::path& file, const std::optional<Vector3>& scale) {
+Mesh load(Triangles surface, const std::filesystem::path& file,
+          const std::optional<Vector3>& scale) {
   const Vector3 factors = scale.value_or(Vector3::Ones());
-  Triangles surface = read_triangles(file);
   for (Vector3& vertex : surface.vertices) vertex = vertex.cwiseProduct(factors);
   if (factors.prod() < 0) {
     for (Triangle& face : surface.faces) std::swap(face[1], face[2]);
@@ -101,9 +101,14 @@ Shape mesh_shape(const std::filesystem::path& file, const std::optional<Vector3>
   if (mesh) {
     check_length(2 * mesh->half_size, scale);
   } else {
-    loaded[key] = mesh = std::make_shared<const Mesh>(load(file, scale));
+    loaded[key] = mesh = std::make_shared<const Mesh>(load(read_triangles(file), file, scale));
   }
   return shape_of(mesh);
+}
+
+Shape mesh_shape(Triangles surface, const std::filesystem::path& file,
+                 const std::optional<Vector3>& scale) {
+  return shape_of(std::make_shared<const Mesh>(load(std::move(surface), file, scale)));
 }
 
 Shape hull_shape(std::span<const Vector3> points) {

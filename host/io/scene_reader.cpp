@@ -4,12 +4,15 @@
 
 #include <set>
 
+#include "host/io/scene/build.hpp"
 #include "host/io/scene/dataset.hpp"
 #include "host/io/scene/document.hpp"
 #include "host/io/scene/earthworks.hpp"
 #include "host/io/scene/mechanism.hpp"
 #include "host/io/scene/output.hpp"
 #include "host/io/scene/placement.hpp"
+#include "host/io/scene/recipe.hpp"
+#include "host/io/scene/relief.hpp"
 #include "host/io/scene/sensors.hpp"
 #include "host/io/scene/site.hpp"
 #include "host/io/scene/values.hpp"
@@ -62,7 +65,6 @@ void check_soil_model(const Entry& terrain) {
   }
 }
 
-/// Where the work starts, which is where positions need their precision.
 std::optional<Vector3> focus_of(const std::vector<Body>& own,
                                 const std::vector<machines::Machine>& fleet) {
   std::vector<Vector3> tools;
@@ -108,10 +110,35 @@ void check_parts(const Entry& scene, const Scene& result) {
   }
 }
 
-Scene build_scene(const Entry& scene, const std::filesystem::path& folder) {
+/// Lifts the scene's own bodies whose heights count from the ground. They are not yet local.
+void lift_bodies(const Entry& scene, Model& model) {
+  const std::span<const Entry> tables = named_tables(scene, "body", most_bodies);
+  for (std::size_t i = 0; i < tables.size(); ++i) {
+    Body& body = model.bodies[i];
+    lift_above_ground(tables[i], "body", model, body.pose.position);
+    for (Keyframe& key : body.path) lift_above_ground(tables[i], "path", model, key.pose.position);
+  }
+}
+
+Scene first_episode(std::string_view text, const std::filesystem::path& file,
+                    const std::vector<std::string>& overrides) {
+  Recipe recipe(text, file, overrides, false);
+  if (recipe.variables() == 0) return std::move(recipe).middle();
+  const std::uint64_t seed = recipe.middle().model.simulation.seed;
+  return recipe.episode(seed, 0, recipe.draw(seed, 0));
+}
+
+}  // namespace
+
+void check_scene_tables(const Entry& scene) {
   check_format(scene);
-  scene.allow_keys({"format", "simulation", "terrain", "soil", "body", "joint", "track", "wheel",
-                    "driveline", "machine", "loose", "pile", "sensor", "dataset", "output"});
+  scene.allow_keys({"format", "simulation", "random", "terrain", "soil", "body", "joint", "track",
+                    "wheel", "driveline", "machine", "loose", "pile", "sensor", "dataset",
+                    "output"});
+}
+
+Scene build_scene(const Entry& scene, std::vector<machines::MachineFile> files,
+                  const std::filesystem::path& folder, Focus& focus) {
   Scene result;
   Model& model = result.model;
   if (const Entry* simulation = scene.find("simulation")) {
@@ -119,13 +146,17 @@ Scene build_scene(const Entry& scene, const std::filesystem::path& folder) {
   }
   const Entry& terrain = scene.require("terrain", "{ soil = \"sand-1\", size = [10.0, 5.0] }");
   terrain.allow_keys({"model", "soil", "resolution", "depth", "region", "size", "height_map",
-                      "cell_size", "height_range", "layers", "volume"});
+                      "cell_size", "height_range", "layers", "volume", "slope_deg", "roughness"});
   check_soil_model(terrain);
   read_strata(scene, terrain, model);
   model.output = read_output(scene);
   read_bodies(scene, folder, model);
-  std::vector<machines::Machine> fleet = machines::read_machines(scene, folder, model.simulation);
-  read_site(scene, folder, focus_of(model.bodies, fleet), model);
+  std::vector<machines::Machine> fleet =
+      machines::read_machines(scene, std::move(files), folder, model.simulation);
+  if (!focus.is_found) focus = {true, focus_of(model.bodies, fleet)};
+  read_site(scene, folder, focus.point, model);
+  add_relief(terrain, model);
+  lift_bodies(scene, model);
   read_heaped_soil(scene, model);
   for (machines::Machine& machine : fleet) {
     result.machines.push_back(machines::place_machine(std::move(machine), model));
@@ -138,11 +169,8 @@ Scene build_scene(const Entry& scene, const std::filesystem::path& folder) {
   return result;
 }
 
-}  // namespace
-
 Scene load_scene(const std::filesystem::path& file, const std::vector<std::string>& overrides) {
-  return build_scene(parse_document(read_text(file, "scene"), file.string(), overrides),
-                     file.parent_path());
+  return first_episode(read_text(file, "scene"), file, overrides);
 }
 
 Model read_scene(const std::filesystem::path& file, const std::vector<std::string>& overrides) {
@@ -151,8 +179,7 @@ Model read_scene(const std::filesystem::path& file, const std::vector<std::strin
 
 Model parse_scene(std::string_view text, const std::filesystem::path& name_and_base,
                   const std::vector<std::string>& overrides) {
-  const Entry scene = parse_document(text, name_and_base.string(), overrides);
-  return build_scene(scene, name_and_base.parent_path()).model;
+  return first_episode(text, name_and_base, overrides).model;
 }
 
 }  // namespace berm

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "host/io/scene/mechanism.hpp"
+#include "host/io/scene/motors.hpp"
 #include "host/io/scene/values.hpp"
 #include "host/machines/geometry_entries.hpp"
 #include "host/machines/joint_plans.hpp"
@@ -63,6 +64,30 @@ void free_loop_joints(const Linkage& linkage, std::span<const JointPlan> plans, 
   }
 }
 
+void refuse_lifted_bodies(const Entry& tables) {
+  for (const Entry& body : named_tables(tables, "body", most_bodies)) {
+    if (const Entry* flag = body.find("above_ground")) {
+      flag->refuse("a machine's bodies lie in its own frame. Give this key to [machine.NAME].");
+    }
+  }
+}
+
+/// The keys that change every body or motor at once, tracks included.
+void adjust_all_parts(const Entry& tables, Model& machine) {
+  double scale = 1;
+  tables.read("mass_scale", {1e-3, 1e3}, scale);
+  for (Body& body : machine.bodies) {
+    body.mass *= scale;
+    body.inertia *= scale;
+  }
+  if (const Entry* entry = tables.find("dead_time")) {
+    const double dead_time = entry->number(any_delay);
+    for (Joint& joint : machine.joints) {
+      if (joint.motor) joint.motor->dead_time = dead_time;
+    }
+  }
+}
+
 }  // namespace
 
 Model assemble(const Entry& placing, Description description, const Stepping& stepping) {
@@ -72,6 +97,7 @@ Model assemble(const Entry& placing, Description description, const Stepping& st
   }
   Model machine;
   machine.simulation = stepping;
+  refuse_lifted_bodies(tables);
   fix_base(tables);
   read_weighed_bodies(description, machine);
   JointPlans named_plans = plan_joints(description, machine);
@@ -81,6 +107,7 @@ Model assemble(const Entry& placing, Description description, const Stepping& st
   read_wheels(tables, machine);
   read_joints(tables, machine);
   fill_massless_bodies(machine);
+  adjust_all_parts(tables, machine);
 
   const std::vector<JointPlan> plans = plans_in_order(std::move(named_plans), machine);
   const Linkage linkage = linkage_of(machine);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "host/io/scene/document.hpp"
+#include "host/io/scene/memo.hpp"
 #include "host/io/scene/values.hpp"
 #include "host/machines/tables.hpp"
 #include "host/machines/urdf/conversion.hpp"
@@ -31,15 +32,15 @@ void anchor_paths(Entry& entry, const fs::path& folder) {
   }
 }
 
-Entry read_machine_file(const std::string& text, const fs::path& file) {
+Entry parse_machine_file(const std::string& text, const fs::path& file) {
   Entry tables = parse_document(text, file.string());
   check_format(tables);
   if (const Entry* terrain = tables.find("terrain")) {
     terrain->refuse("this is a scene. A machine file holds only the machine's own tables.");
   }
   tables.allow_keys({"format", "urdf", "geometry", "packages", "mass", "max_effort", "fixed",
-                     "self_collision", "body", "track", "wheel", "joint", "driveline"});
-  anchor_paths(tables, file.parent_path());
+                     "self_collision", "mass_scale", "dead_time", "random", "body", "track",
+                     "wheel", "joint", "driveline"});
   return tables;
 }
 
@@ -75,10 +76,35 @@ void refuse_strays(const Entry& base, const Entry& changes, std::string_view gro
   }
 }
 
+void scale_numbers(Entry& entry, double factor) {
+  if (entry.kind == Entry::Kind::number) entry.value *= factor;
+  for (Entry& item : entry.children) scale_numbers(item, factor);
+}
+
+/// A body that is given only another mass keeps the spread of its old one.
+void scale_inertias(const Entry& changes, Entry& tables) {
+  const Entry* changed = changes.find("body");
+  Entry* bodies = member(tables, "body");
+  if (changed == nullptr || bodies == nullptr) return;
+  for (const Entry& change : changed->members()) {
+    Entry* body = member(*bodies, change.key);
+    if (body == nullptr || body->kind != Entry::Kind::table || change.kind != Entry::Kind::table)
+      continue;
+    const Entry* mass = change.find("mass");
+    const Entry* old_mass = body->find("mass");
+    Entry* inertia = member(*body, "inertia");
+    if (mass != nullptr && old_mass != nullptr && inertia != nullptr && mass->value > 0 &&
+        old_mass->value > 0) {
+      scale_numbers(*inertia, mass->value / old_mass->value);
+    }
+  }
+}
+
 void apply(const Entry& changes, Entry& tables) {
   refuse_strays(tables, changes, "body", {"shapes", "inertia", "fixed", "path"});
   refuse_strays(tables, changes, "joint", {"type"});
   refuse_strays(tables, changes, "track", {"body"});
+  scale_inertias(changes, tables);
   overlay(tables, changes);
 }
 
@@ -105,19 +131,25 @@ void find_meshes(Entry& tables, const fs::path& urdf) {
   if (const Entry* given = tables.find("packages")) {
     for (const Entry& package : given->members()) packages[package.key] = package.text();
   }
+  Digest packages_key = memo_key("package").text(urdf.native());
+  for (const auto& [name, folder] : packages) packages_key.text(name).text(folder.native());
   for (Entry& body : table_in(tables, "body").children) {
     Entry* shapes = member(body, "shapes");
     if (shapes == nullptr) continue;
     for (Entry& shape : shapes->children) {
       if (const std::optional<Entry> filename = take(shape, "filename")) {
-        put(shape, "mesh", text_entry(find_mesh(*filename, urdf, packages).string()));
+        Digest key = packages_key;
+        const fs::path mesh = read_once(*filename, key.text(filename->text()),
+                                        [&] { return find_mesh(*filename, urdf, packages); });
+        put(shape, "mesh", text_entry(mesh.string()));
       }
     }
   }
 }
 
 /// `layers` are overrides, each of those before it.
-Description describe_with_urdf(const fs::path& urdf, const std::vector<Entry>& layers) {
+Description describe_with_urdf(const Entry& name, const fs::path& urdf,
+                               const std::vector<Entry>& layers) {
   const std::vector<std::string> geometries{"collision", "visual"};
   bool prefer_visuals = false;
   for (const Entry& layer : layers) {
@@ -125,7 +157,10 @@ Description describe_with_urdf(const fs::path& urdf, const std::vector<Entry>& l
       prefer_visuals = geometry->choice(geometries) == 1;
     }
   }
-  Description description = describe_urdf(read_text(urdf, "URDF"), urdf.string(), prefer_visuals);
+  note_file(name, urdf);
+  Description description = read_once(
+      name, memo_key("urdf").text(urdf.native()).word(prefer_visuals ? 1 : 0),
+      [&] { return describe_urdf(read_text(urdf, "URDF"), urdf.string(), prefer_visuals); });
   for (const Entry& layer : layers) apply(layer, description.tables);
   drop_what_is_false(description.tables);
   find_meshes(description.tables, urdf);
@@ -134,19 +169,29 @@ Description describe_with_urdf(const fs::path& urdf, const std::vector<Entry>& l
 
 }  // namespace
 
-Description describe(const Entry& placing, const fs::path& folder) {
-  placing.allow_keys({"file", "position", "rotation_deg", "on_ground", "geometry", "packages",
-                      "mass", "max_effort", "fixed", "self_collision", "body", "track", "wheel",
-                      "joint", "driveline"});
+MachineFile read_machine_file(const Entry& placing, const fs::path& folder) {
+  placing.allow_keys({"file", "position", "rotation_deg", "on_ground", "above_ground", "geometry",
+                      "packages", "mass", "max_effort", "fixed", "self_collision", "mass_scale",
+                      "dead_time", "random", "body", "track", "wheel", "joint", "driveline"});
+  const fs::path path = named_file(placing.require("file", "\"machines/excavator.toml\""), folder);
+  const std::string text = read_text(path, "machine");
+  MachineFile file{.tables = {}, .folder = fs::absolute(path).parent_path()};
+  if (is_xml(text, path)) {
+    file.urdf = path;
+    return file;
+  }
+  file.tables = parse_machine_file(text, path);
+  if (const Entry* urdf = file.tables.find("urdf")) file.urdf = named_file(*urdf, file.folder);
+  return file;
+}
+
+Description describe(const Entry& placing, MachineFile file, const fs::path& folder) {
   Entry changes = placing;
   anchor_paths(changes, folder);
-  const fs::path file = named_file(placing.require("file", "\"machines/excavator.toml\""), folder);
-  const std::string text = read_text(file, "machine");
-  if (is_xml(text, file)) return describe_with_urdf(file, {changes});
-
-  Entry tables = read_machine_file(text, file);
-  if (const Entry* urdf = tables.find("urdf")) {
-    return describe_with_urdf(named_file(*urdf, file.parent_path()), {tables, changes});
+  Entry& tables = file.tables;
+  anchor_paths(tables, file.folder);
+  if (!file.urdf.empty()) {
+    return describe_with_urdf(*placing.find("file"), file.urdf, {tables, changes});
   }
   apply(changes, tables);
   for (const char* key : {"geometry", "packages"}) {

@@ -35,7 +35,15 @@ struct Description {
   std::map<std::string, JointRating> ratings{};
 };
 
-/// `placing` is a scene's `[machine.NAME]`, whose paths start from `folder`.
-Description describe(const Entry& placing, const std::filesystem::path& folder);
+/// What a `[machine.NAME]` names: a machine file, a URDF, or a machine file that names a URDF.
+struct MachineFile {
+  Entry tables;                  ///< Empty for a URDF alone.
+  std::filesystem::path folder;  ///< Where the tables' paths start.
+  std::filesystem::path urdf{};  ///< Empty if there is none.
+};
+
+// `placing` is a scene's `[machine.NAME]`, whose paths start from `folder`.
+MachineFile read_machine_file(const Entry& placing, const std::filesystem::path& folder);
+Description describe(const Entry& placing, MachineFile file, const std::filesystem::path& folder);
 
 }  // namespace berm::machines

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "host/io/scene/placement.hpp"
 #include "host/io/scene/values.hpp"
 #include "host/machines/assembly.hpp"
 #include "host/machines/standing.hpp"
@@ -10,8 +11,6 @@
 
 namespace berm::machines {
 namespace {
-
-constexpr std::size_t most_machines = 1024;
 
 void read_frame(const Entry& table, Machine& machine) {
   Entry pose;
@@ -28,6 +27,10 @@ void read_frame(const Entry& table, Machine& machine) {
     }
     machine.on_ground = on_ground->flag();
   }
+  if (const Entry* above = table.find("above_ground");
+      above != nullptr && above->flag() && machine.on_ground) {
+    above->refuse("the machine stands on the ground. Remove this key, or give only [x, y, z].");
+  }
 }
 
 void check_counts(const Entry& table, std::size_t bodies, std::size_t joints) {
@@ -39,15 +42,16 @@ void check_counts(const Entry& table, std::size_t bodies, std::size_t joints) {
 
 }  // namespace
 
-std::vector<Machine> read_machines(const Entry& scene, const std::filesystem::path& folder,
-                                   const Stepping& stepping) {
+std::vector<Machine> read_machines(const Entry& scene, std::vector<MachineFile> files,
+                                   const std::filesystem::path& folder, const Stepping& stepping) {
   std::vector<Machine> fleet;
   std::size_t bodies = 0;
   std::size_t joints = 0;
   for (const Entry& table : named_tables(scene, "machine", most_machines)) {
+    MachineFile& file = files[fleet.size()];
     Machine& machine = fleet.emplace_back();
     machine.table = &table;
-    machine.parts = assemble(table, describe(table, folder), stepping);
+    machine.parts = assemble(table, describe(table, std::move(file), folder), stepping);
     read_frame(table, machine);
     bodies += machine.parts.bodies.size();
     joints += machine.parts.joints.size();
@@ -64,6 +68,7 @@ PlacedMachine place_machine(Machine machine, Model& model) {
     machine.frame =
         stand_on_ground(position != nullptr ? *position : table, parts, machine.frame, model);
   }
+  lift_above_ground(table, "machine", model, machine.frame.position);
   move_mechanism(parts, machine.frame);
   PlacedMachine placed{.name = table.key,
                        .position = machine.frame.position,

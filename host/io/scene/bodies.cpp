@@ -84,7 +84,8 @@ std::optional<Bed> read_bed(const Entry& entry, const Body& body) {
 
 Body read_body(const Entry& table, const std::filesystem::path& folder) {
   table.allow_keys({"mass", "centre_of_mass", "inertia", "friction", "adhesion", "restitution",
-                    "position", "rotation_deg", "fixed", "shapes", "path", "tool", "bed"});
+                    "position", "rotation_deg", "fixed", "shapes", "path", "tool", "bed",
+                    "above_ground"});
   if (table.key == "world") {
     table.refuse("joints use this name for the ground. Give the body another.");
   }

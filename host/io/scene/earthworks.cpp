@@ -62,11 +62,12 @@ PerSoil heap_soil(const Entry& scene, const Entry& table, Model& model) {
 }
 
 LooseSoil read_loose_soil(const Entry& scene, const Entry& table, Model& model) {
-  table.allow_keys({"box", "position", "rotation_deg", "soil"});
+  table.allow_keys({"box", "position", "rotation_deg", "soil", "above_ground"});
   LooseSoil loose{.name = table.key,
                   .half_size = read_vector(table.require("box", "[1.0, 1.0, 1.0]"), any_length) / 2,
                   .pose = read_pose(table, any_coordinate),
                   .shares = heap_soil(scene, table, model)};
+  lift_above_ground(table, "loose soil", model, loose.pose.position);
   loose.pose.position -= model.origin;
   check_placement(table, loose, model);
   return loose;

@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "berm/input_error.hpp"
+#include "host/io/scene/memo.hpp"
 
 namespace berm {
 namespace {
@@ -120,7 +121,14 @@ const std::vector<Entry>& Entry::items(std::size_t count, std::string_view examp
 }
 
 double Entry::number(const Allowed& allowed) const {
-  expect(*this, Kind::number, "a number, without quotes or a unit");
+  expect(*this, Kind::number,
+         kind == Kind::table ? "a number, or a distribution: { uniform = [low, high] }, "
+                               "log_uniform, normal, choice or random"
+                             : "a number, without quotes or a unit");
+  if (Memo* memo = MemoScope::filling();
+      memo != nullptr && memo->keeps_results && !allowed.unit.empty()) {
+    memo->units.try_emplace(path, allowed.unit);
+  }
   if (!std::isfinite(value)) {
     refuse(fmt::format("{} is not a finite number. Give an ordinary one.", value));
   }

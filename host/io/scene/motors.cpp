@@ -8,7 +8,6 @@ namespace berm {
 namespace {
 
 constexpr Allowed any_effort{0, greatest_effort, "N or N m"};
-constexpr Allowed any_delay{0, 10, "s"};
 
 void read_command(const Entry& table, Motor& motor) {
   for (const Entry& entry : table.members()) {

@@ -9,6 +9,7 @@
 namespace berm {
 
 inline constexpr double greatest_effort = 1e15;  // N or N m
+inline constexpr Allowed any_delay{0, 10, "s"};
 
 /// A number, or `[[time, value], ...]` in rising time.
 std::vector<Setpoint> read_schedule(const Entry& entry, const Allowed& values);

@@ -133,4 +133,12 @@ double ground_height(const Entry& blamed, std::string_view what, const Vector3& 
   return survey_height(model.terrain.survey, point.x(), point.y());
 }
 
+void lift_above_ground(const Entry& table, std::string_view what, const Model& model,
+                       Vector3& point) {
+  const Entry* flag = table.find("above_ground");
+  if (flag == nullptr || !flag->flag()) return;
+  const Vector3 beneath(point.x() - model.origin.x(), point.y() - model.origin.y(), 0);
+  point.z() += model.origin.z() + ground_height(*flag, what, beneath, model);
+}
+
 }  // namespace berm

@@ -16,4 +16,9 @@ void check_machine_placement(const Entry& table, std::span<const Body> bodies, c
 double ground_height(const Entry& blamed, std::string_view what, const Vector3& point,
                      const Model& model);
 
+/// Where `table` has `above_ground = true`, adds the ground's height to a point in the scene's
+/// coordinates.
+void lift_above_ground(const Entry& table, std::string_view what, const Model& model,
+                       Vector3& point);
+
 }  // namespace berm

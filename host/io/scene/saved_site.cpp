@@ -7,6 +7,7 @@
 
 #include "berm/input_error.hpp"
 #include "host/io/scene/document.hpp"
+#include "host/io/scene/memo.hpp"
 #include "host/io/scene/site.hpp"
 #include "host/io/scene/soils.hpp"
 #include "host/io/scene/values.hpp"
@@ -160,7 +161,9 @@ Model read_saved_site(const Entry& scene, const std::filesystem::path& folder) {
   const Entry& table = *scene.find("terrain");
   const Entry& volume = *table.find("volume");
   const std::filesystem::path path = local_file(volume, folder);
-  Model saved = naming_the_file(volume, [&] { return read_file(path); });
+  note_file(volume, path);
+  Model saved = read_once(volume, memo_key("volume").text(path.native()),
+                          [&] { return naming_the_file(volume, [&] { return read_file(path); }); });
   refuse_conflicts(table, saved);
   take_the_scenes_soils(scene, saved);
   return saved;

@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include "berm/input_error.hpp"
+#include "host/geometry/import/mesh_file.hpp"
 #include "host/geometry/mesh_shapes.hpp"
+#include "host/io/scene/memo.hpp"
 #include "host/io/scene/values.hpp"
 #include "host/model/queries.hpp"
 
@@ -23,12 +25,27 @@ Vector3 read_scale(const Entry& entry) {
   return scale;
 }
 
+/// Where the scale may differ by episode, the file's triangles are kept for the other scales.
+Shape scaled_mesh(const Entry& name, const std::filesystem::path& file,
+                  const std::optional<Vector3>& scale) {
+  Digest key = memo_key("mesh").text(file.native());
+  if (!scale || MemoScope::memo() == nullptr) {
+    return read_once(name, key, [&] { return mesh_shape(file, scale); });
+  }
+  return reused(key.bytes(scale->data(), sizeof(*scale)), [&] {
+    return mesh_shape(read_once(name, memo_key("triangles").text(file.native()),
+                                [&] { return read_triangles(file); }),
+                      file, scale);
+  });
+}
+
 Shape read_mesh(const Entry& name, const Entry* scale, const std::filesystem::path& folder) {
   const std::filesystem::path file = local_file(name, folder);
   const std::optional<Vector3> factors =
       scale != nullptr ? std::optional(read_scale(*scale)) : std::nullopt;
+  note_file(name, file);
   try {
-    return mesh_shape(file, factors);
+    return scaled_mesh(name, file, factors);
   } catch (const InputError& error) {
     name.refuse(fmt::format("{} {}", file.lexically_normal().string(), error.what()));
   }
@@ -46,7 +63,8 @@ Shape read_hull(const Entry& list, const Entry* scale) {
     points.emplace_back(read_vector(item, any_offset).cwiseProduct(factors));
   }
   try {
-    return hull_shape(points);
+    return reused(memo_key("hull").bytes(points.data(), points.size() * sizeof(Vector3)),
+                  [&] { return hull_shape(points); });
   } catch (const InputError& error) {
     list.refuse(error.what());
   }

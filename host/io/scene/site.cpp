@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 #include "host/io/raster/height_map.hpp"
+#include "host/io/scene/memo.hpp"
 #include "host/io/scene/saved_site.hpp"
 #include "host/io/scene/values.hpp"
 #include "host/model/queries.hpp"
@@ -139,7 +141,28 @@ void read_surveyed_ground(const Entry& table, const Entry& entry, const std::fil
                          .west = grid.west - site.origin.x() + cells.x0 * grid.cell_x,
                          .south = grid.south - site.origin.y() + cells.y0 * grid.cell_y,
                          .heights = naming_the_file(entry, [&] { return map->read(cells); })};
+  // What was read stands for the file, which may be vast and have others beside it that place it.
+  note_source(entry.path, [&, &heights = site.terrain.survey.heights] {
+    Digest digest;
+    for (const double value : {grid.west, grid.south, grid.cell_x, grid.cell_y})
+      digest.number(value);
+    return digest.word(width_of(cells)).bytes(heights.data(), heights.size() * sizeof(float));
+  });
   set_datum(entry, site);
+}
+
+/// Every episode has the same focus and grid, so all that read this file share its heights.
+void share_surveyed_ground(const Entry& table, const Entry& entry,
+                           const std::filesystem::path& file, const std::optional<Vector3>& focus,
+                           Site& site) {
+  Site surveyed = read_once(entry, memo_key("survey").text(file.native()), [&] {
+    Site fresh = site;
+    read_surveyed_ground(table, entry, file, focus, fresh);
+    return fresh;
+  });
+  surveyed.terrain.depth = site.terrain.depth;
+  surveyed.terrain.strata = std::move(site.terrain.strata);
+  site = std::move(surveyed);
 }
 
 /// Counts the worked columns from the site's origin and not their file's, and drops those that the
@@ -179,7 +202,12 @@ void read_saved_ground(const Entry& table, Model saved, std::optional<Vector3> f
   lay_columns(table, area, focus, site);
   site.terrain.survey.west -= site.origin.x();
   site.terrain.survey.south -= site.origin.y();
-  set_datum(*table.find("volume"), site);
+  const Entry& volume = *table.find("volume");
+  std::tie(site.origin.z(), site.terrain.survey) =
+      reused(memo_key("datum").text(volume.text()), [&] {
+        set_datum(volume, site);
+        return std::pair(site.origin.z(), site.terrain.survey);
+      });
   move_worked_soil(site);
   model.terrain = std::move(site.terrain);
   model.origin = saved.origin + site.origin;
@@ -231,7 +259,7 @@ void read_site(const Entry& scene, const std::filesystem::path& folder,
     size->refuse("a height map has its own size. Remove size; region picks a part of the map.");
   }
   if (height_map != nullptr) {
-    read_surveyed_ground(table, *height_map, local_file(*height_map, folder), focus, site);
+    share_surveyed_ground(table, *height_map, local_file(*height_map, folder), focus, site);
   } else {
     read_flat_ground(table, table.require("size", "[10.0, 5.0], or give a height_map or a volume"),
                      focus, site);

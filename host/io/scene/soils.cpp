@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "host/io/scene/document.hpp"
+#include "host/io/scene/memo.hpp"
 #include "host/io/scene/values.hpp"
 #include "host/io/scene_reader.hpp"
 #include "host/model/queries.hpp"
@@ -184,8 +185,15 @@ Soil library_soil(std::string_view name) {
     throw InputError(fmt::format("The library has no soil \"{}\". {}", name,
                                  suggest(name, library_soil_names())));
   }
-  const Entry document = parse_document(file->text, fmt::format("scenes/soils/{}.toml", name));
-  return derive_soil(document.require("soil", "{}").require(name, "{}"), plain_soil());
+  const auto table = [&] {
+    const Entry document = parse_document(file->text, fmt::format("scenes/soils/{}.toml", name));
+    return document.require("soil", "{}").require(name, "{}");
+  };
+  const Digest key = memo_key("soil").text(name);
+  note_source(name, [&] {
+    return reused(Digest(key).text("digest"), [&] { return Digest().tree(table()); });
+  });
+  return reused(key, [&] { return derive_soil(table(), plain_soil()); });
 }
 
 std::vector<std::string> library_soil_names() {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "host/geometry/tools/find_tool.hpp"
+#include "host/io/scene/memo.hpp"
 #include "host/io/scene/values.hpp"
 
 namespace berm {
@@ -54,8 +55,29 @@ ToolHints read_given(const Entry& table, bool automatic) {
   return hints;
 }
 
+/// It leaves out the body's pose and path, which only settle what symmetry leaves open. So the lip
+/// that cuts is the same in every episode, however the body starts.
+Digest tool_key(const Entry& entry, const Body& body, const ToolHints& hints) {
+  Digest key = memo_key("tool").text(entry.place).text(entry.path);
+  const auto add = [&](const auto& vector) { key.bytes(vector.data(), sizeof(vector)); };
+  for (const Shape& shape : body.shapes) {
+    key.word(static_cast<std::uint64_t>(shape.type));
+    key.word(reinterpret_cast<std::uintptr_t>(shape.mesh.get()));
+    add(shape.half_size);
+    add(shape.pose.position);
+    add(shape.pose.rotation.coeffs());
+  }
+  for (const std::optional<Edge>& edge : {hints.cutting_edge, hints.top_edge}) {
+    add(edge.value_or(Edge{}).from);
+    add(edge.value_or(Edge{}).to);
+  }
+  add(hints.plate_normal.value_or(Vector3::Zero()));
+  return key;
+}
+
 Tool found_tool(const Entry& entry, const Body& body, const ToolHints& hints) {
-  const std::optional<Tool> tool = find_tool(body, hints);
+  const std::optional<Tool> tool =
+      reused(tool_key(entry, body, hints), [&] { return find_tool(body, hints); });
   if (tool) return *tool;
   if (hints.cutting_edge && hints.top_edge && hints.plate_normal) return {};
   entry.refuse(

@@ -4,9 +4,28 @@
 
 #include <algorithm>
 
+#include "host/io/scene/memo.hpp"
 #include "host/model/queries.hpp"
 
 namespace berm {
+namespace {
+
+std::filesystem::path find_local_file(const Entry& entry, const std::filesystem::path& folder) {
+  std::string name = entry.text();
+  std::ranges::replace(name, '\\', '/');  // As written on Windows.
+  std::error_code error;
+  std::filesystem::path file = std::filesystem::absolute(folder / name, error);
+  if (name.find("://") != std::string::npos || file.string().starts_with("/vsi")) {
+    entry.refuse("berm reads only ordinary local files. Download or unpack it, and give its path.");
+  }
+  if (!std::filesystem::is_regular_file(file, error)) {
+    entry.refuse(fmt::format("there is no file {}. Give a path from this file's folder.",
+                             file.lexically_normal().string()));
+  }
+  return file;
+}
+
+}  // namespace
 
 Vector3 read_vector(const Entry& entry, const Allowed& allowed) {
   const std::vector<Entry>& items = entry.items(3, "[x, y, z]");
@@ -69,18 +88,8 @@ std::span<const Entry> named_tables(const Entry& scene, std::string_view group, 
 }
 
 std::filesystem::path local_file(const Entry& entry, const std::filesystem::path& folder) {
-  std::string name = entry.text();
-  std::ranges::replace(name, '\\', '/');  // As written on Windows.
-  std::error_code error;
-  std::filesystem::path file = std::filesystem::absolute(folder / name, error);
-  if (name.find("://") != std::string::npos || file.string().starts_with("/vsi")) {
-    entry.refuse("berm reads only ordinary local files. Download or unpack it, and give its path.");
-  }
-  if (!std::filesystem::is_regular_file(file, error)) {
-    entry.refuse(fmt::format("there is no file {}. Give a path from this file's folder.",
-                             file.lexically_normal().string()));
-  }
-  return file;
+  return read_once(entry, memo_key("path").text(folder.native()).text(entry.text()),
+                   [&] { return find_local_file(entry, folder); });
 }
 
 int read_body_index(const Entry& name, std::span<const Body> bodies) {
