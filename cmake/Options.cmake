@@ -12,6 +12,11 @@ endif()
 target_compile_options(berm_options INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:${cxx_flags}>" "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_flags}>")
 
+# A program must not offer libopenvdb its own copies of OpenVDB's templates. They would fill the
+# program's static data and not the library's, which then crashes as it starts.
+target_link_options(berm_options INTERFACE
+  "$<HOST_LINK:LINKER:--exclude-libs=libberm_geometry.a:libberm_volumes.a>")
+
 find_program(BERM_CCACHE ccache)
 if(BERM_CCACHE AND NOT DEFINED CMAKE_CXX_COMPILER_LAUNCHER)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${BERM_CCACHE})
