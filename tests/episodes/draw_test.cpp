@@ -94,9 +94,12 @@ TEST_F(Episodes, AnotherVariableLeavesTheDrawsAsTheyWere) {
 
 // Datasets are resumed and extended by later releases, so neither of these may ever change.
 TEST_F(Episodes, DrawsAndFingerprintsAreThoseOfEarlierReleases) {
-  const auto source = source_of(flat + rock + "mass = { uniform = [1, 2] }");
-  EXPECT_EQ(source->episode(5, 3).values[0], 0.0);
-  EXPECT_EQ(source->fingerprint(), 0U);
+  scratch.write("m.toml", rock + "mass = { uniform = [0.5, 1] }");
+  const auto source = source_of(R"(terrain = { soil = "own", size = [4, 4] }
+    soil.own = { density = 1500, friction_angle_deg = { choice = [30, 35] } }
+    machine.m = { file = "m.toml", fixed = true })");
+  EXPECT_EQ(source->episode(5, 3).values[0], 0.5415365557377265);
+  EXPECT_EQ(source->fingerprint(), 18433683435879709063U);
 }
 
 TEST_F(Episodes, KeysShareANamedDrawThroughScaleAndOffset) {
