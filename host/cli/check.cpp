@@ -9,6 +9,7 @@
 #include "host/io/scene_warnings.hpp"
 #include "host/io/summary.hpp"
 #include "host/model/queries.hpp"
+#include "host/sensors/sensor_set.hpp"
 #include "host/simulation/batch.hpp"
 
 namespace berm {
@@ -141,6 +142,18 @@ void print_parts(const Model& model, const std::vector<PlacedMachine>& machines)
   }
 }
 
+void print_sensors(const SensorSet& set, const Model& model) {
+  for (const Sensor& sensor : set.sensors) {
+    std::vector<std::string> parts;
+    if (sensor.columns > 0) parts.push_back(fmt::format("{} by {}", sensor.columns, sensor.rows));
+    for (const Reading reading : sensor.readings) {
+      parts.emplace_back(reading == Reading::heights ? "heights" : name_of(reading));
+    }
+    if (sensor.body != world_body) parts.push_back("on " + model.bodies[sensor.body].name);
+    fmt::print("Sensor   {}: {}\n", sensor.name, fmt::join(parts, ", "));
+  }
+}
+
 /// Returns the warnings of the first episode that has any.
 std::vector<std::string> check_episodes(const SceneSource& source) {
   std::vector<std::string> warnings = scene_warnings(source.scene().model);
@@ -179,6 +192,7 @@ void check_scene(const SceneRequest& request) {
   const Batch simulation(model, {.backend = {.kind = BackendKind::cpu, .threads = 1}});
   print_ground(*model);
   print_parts(*model, scene.machines);
+  if (model->sensors) print_sensors(*model->sensors, *model);
   print_variables(source, first);
   fmt::print("Steps    {}, at {:g} a second for {:g} s\n", step_count(model->simulation),
              model->simulation.steps_per_second, model->simulation.duration);

@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <tuple>
+#include <utility>
+
+#include "host/io/scene/sensors.hpp"
 
 namespace berm {
 namespace {
@@ -53,7 +55,7 @@ std::string first_unlikeness(const Model& a, const Model& b) {
   if (!std::ranges::equal(a.running_gear, b.running_gear, {}, build_of, build_of)) {
     return "the wheels and tracks";
   }
-  return "";
+  return same_layout(a.sensors.get(), b.sensors.get()) ? "" : "what the sensors give";
 }
 
 }  // namespace berm

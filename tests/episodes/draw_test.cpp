@@ -200,7 +200,9 @@ TEST_F(Episodes, WhatWouldMakeWorldsUnlikeIsRefusedByItsKey) {
     parent = "world"
     child = "rock"
     anchor = [0, 0, 0]
-    axis = [0, 1, 0])";
+    axis = [0, 1, 0]
+    [sensor.eye]
+    type = "camera")";
   const std::vector<std::pair<std::string, std::string>> cases{
       {"simulation.steps_per_second={ choice = [60, 120] }", "step together"},
       {"simulation.seed={ choice = [1, 2] }", "come from the seed"},
@@ -209,6 +211,7 @@ TEST_F(Episodes, WhatWouldMakeWorldsUnlikeIsRefusedByItsKey) {
       {"terrain={ choice = [{ size = [1, 1] }] }", "as a whole"},
       {"body.rock.shapes={ choice = [[{ sphere = 1 }], [{ sphere = 1 }, { sphere = 2 }]] }",
        "it changes the shapes of \"rock\""},
+      {"sensor.eye.width={ choice = [16, 32] }", "it changes what the sensors give"},
       {"body.rock.bed={ choice = [true, false] }", "it changes the bed of \"rock\""},
       {R"(joint.pin.type={ choice = ["hinge", "prismatic"] })", "the type of \"pin\""}};
   for (const auto& [setting, mend] : cases) {
@@ -228,6 +231,7 @@ TEST_F(Episodes, TheFingerprintFollowsWhatDecidesAnEpisodeAndNothingElse) {
   EXPECT_EQ(source_of(R"(machine.m.file = "moved/n.toml" # Moved.
     simulation = { duration = 99, seed = 4 }
     output.report = false
+    sensor.eye.type = "camera"
     terrain = { size = [8, 6], soil = "sand-1" })")
                 ->fingerprint(),
             plain);

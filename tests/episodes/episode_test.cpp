@@ -158,6 +158,18 @@ TEST_F(Episodes, InertiaFollowsADrawnMassAndEveryMotorTakesTheMachinesDelay) {
   EXPECT_EQ(episode.model->joints[0].motor->dead_time, episode.values[1]);
 }
 
+TEST_F(Episodes, AFoundToolKeepsItsEdgeHoweverTheBodyStarts) {
+  const auto source = source_of(flat + R"([body.blade]
+    mass = 10
+    shapes = [{ box = [0.04, 1.5, 0.5] }]
+    tool = "auto"
+    rotation_deg = [{ uniform = [-170, 170] }, 0, 0])");
+  const Tool upright = source->episode(0, 0, std::vector{0.0}).model->bodies[0].tool.value();
+  const Tool upturned = source->episode(0, 0, std::vector{170.0}).model->bodies[0].tool.value();
+  EXPECT_NEAR(upright.cutting_edge.from.z(), -0.25, 0.01);
+  EXPECT_EQ(upturned.cutting_edge.from, upright.cutting_edge.from);
+}
+
 TEST_F(Episodes, ASceneWithNoVariablesHasOneModel) {
   const auto source = source_of("simulation.seed = 3\n" + flat);
   EXPECT_EQ(source->episode(3, 0).model, source->episode(3, 99).model);

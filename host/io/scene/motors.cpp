@@ -19,10 +19,11 @@ void read_command(const Entry& table, Motor& motor) {
     }
     if (entry.key == "effort") {
       motor.mode = MotorMode::effort;
-      motor.schedule = read_schedule(entry, {-greatest_effort, greatest_effort});
+      motor.schedule = read_schedule(entry, {-greatest_effort, greatest_effort, any_effort.unit});
     } else {
       motor.mode = entry.key == "speed" ? MotorMode::speed : MotorMode::position;
-      motor.schedule = read_schedule(entry, {-1e6, 1e6});
+      motor.schedule =
+          read_schedule(entry, {-1e6, 1e6, entry.key == "speed" ? "m/s or rad/s" : "m or rad"});
     }
   }
   if (motor.schedule.empty()) {

@@ -40,8 +40,14 @@ void refuse_varied_frames(const Entry& scene) {
   refuse_draws(&scene, {"dataset", "output"}, "all episodes are written alike.");
   refuse_draws(scene.find("simulation"), {"steps_per_second"}, "all episodes step together.");
   refuse_draws(scene.find("simulation"), {"seed"}, "the draws come from the seed.");
-  refuse_draws(scene.find("terrain"), {"resolution", "region", "cell_size", "height_range"},
+  refuse_draws(scene.find("terrain"), {"size", "resolution", "region", "cell_size", "height_range"},
                "all episodes share one grid and one reading of each map.");
+  if (const Entry* sensors = scene.find("sensor")) {
+    for (const Entry& sensor : sensors->members()) {
+      if (sensor.kind != Entry::Kind::table) continue;
+      refuse_draws(&sensor, {"cell_size", "height_range"}, "a map is read once for all episodes.");
+    }
+  }
   const std::span<const Entry> fleet = named_tables(scene, "machine", machines::most_machines);
   refuse_whole_draws(fleet);
   for (const Entry& machine : fleet) {
