@@ -30,6 +30,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--steps", type=int, default=30, help="in each round")
     parser.add_argument("--rounds", type=int, default=9)
     parser.add_argument("--read", nargs="+", default=SIGNALS, metavar="CHANNEL")
+    parser.add_argument("--cpu-time", action="store_true", help="in place of wall time")
     return parser.parse_args()
 
 
@@ -39,16 +40,18 @@ def present_speeds(sim: berm.Simulation) -> tuple[list[str], NDArray[np.float64]
     return [sim.joints[i] for i in driven], np.ascontiguousarray(sim.joint_velocity[:, driven])
 
 
-def best_times(sim: berm.Simulation, loops: list[Callable[[], None]], rounds: int) -> list[float]:
+def best_times(
+    sim: berm.Simulation, loops: list[Callable[[], None]], rounds: int, clock: Callable[[], float]
+) -> list[float]:
     start = sim.snapshot()
     best = [np.inf] * len(loops)
     endings = set()
     for _ in range(rounds):
         for i, loop in enumerate(loops):
             sim.restore(start)
-            began = time.perf_counter()
+            began = clock()
             loop()
-            best[i] = min(best[i], time.perf_counter() - began)
+            best[i] = min(best[i], clock() - began)
             endings.add(tuple(sim.state_hash(world) for world in range(sim.worlds)))
     if len(endings) != 1:
         raise RuntimeError("The loops did not do the same work.")
@@ -72,7 +75,8 @@ def main() -> int:
             for channel in options.read:
                 sim.read(channel)
 
-    cpp, python = best_times(sim, [in_cpp, in_python], options.rounds)
+    clock = time.process_time if options.cpu_time else time.perf_counter
+    cpp, python = best_times(sim, [in_cpp, in_python], options.rounds, clock)
     added = python / cpp - 1
     print(
         f"{options.scene}, {sim.worlds} worlds on {sim.backend}, "

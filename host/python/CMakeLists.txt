@@ -15,12 +15,9 @@ file(GLOB module_sources CONFIGURE_DEPENDS *.cpp)
 nanobind_add_module(berm_module NB_STATIC NB_SUPPRESS_WARNINGS ${module_sources})
 set_target_properties(berm_module PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
 target_compile_definitions(berm_module PRIVATE BERM_VERSION="${PROJECT_VERSION}")
-target_link_libraries(berm_module PRIVATE berm_api $<TARGET_NAME_IF_EXISTS:berm_view> fmt::fmt)
+target_link_libraries(berm_module PRIVATE berm_api berm_view fmt::fmt)
 # Other modules of the process, such as PyTorch, bring their own CUDA runtime and nanobind.
 target_link_options(berm_module PRIVATE LINKER:--exclude-libs,ALL)
-if(module_sources MATCHES "/view[^/;]*\\.cpp")
-  set_source_files_properties(module.cpp PROPERTIES COMPILE_DEFINITIONS BERM_WITH_VIEW)
-endif()
 
 add_custom_target(berm_python ALL)
 add_dependencies(berm_python berm_module berm)

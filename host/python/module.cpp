@@ -53,7 +53,5 @@ NB_MODULE(_core, module) {
   berm::bind_snapshot(module);
   berm::bind_simulation(module);
   berm::bind_timing(module);
-#ifdef BERM_WITH_VIEW
   berm::bind_view(module);
-#endif
 }

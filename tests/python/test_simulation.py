@@ -131,12 +131,19 @@ def test_it_describes_its_scene(sim, scene):
     assert "worlds=3" in repr(sim)
 
 
-def test_every_reading_has_its_channels_type_and_shape(sim):
+def test_every_reading_has_its_channels_type_and_shape(scene):
+    sensors = {
+        "sensor.ground": {"type": "height_map", "body": "blade", "size": [2, 1], "cells": [4, 2]},
+        "sensor.eye": {"type": "camera", "body": "vane", "width": 8, "height": 6},
+    }
+    sim = berm.Simulation(scene, WORLDS, "cpu", threads=1, overrides=sensors)
+    types = {channel.dtype.name for channel in sim.channels.values()}
+    assert types == {"uint8", "int32", "int64", "float32", "float64"}
     sim.step()
     for name, channel in sim.channels.items():
         for array in (sim.read(name), np.from_dlpack(sim.read_in_place(name))):
             assert (array.dtype, array.shape) == (channel.dtype, (WORLDS, *channel.shape)), name
-            assert np.array_equal(array, sim.read(name)), name
+            assert np.array_equal(array, sim.read(name), equal_nan=True), name
 
 
 def test_every_signal_is_a_typed_property_with_its_unit_and_shape(sim):
@@ -345,6 +352,17 @@ def test_a_reset_takes_every_bit_of_episodes_and_seeds(sim, scene):
     alone.step(20)
     assert sim.episode.tolist() == episodes
     assert sim.state_hash(1) == alone.state_hash() != sim.state_hash(2)
+
+
+def test_a_reset_pins_random_values_and_leaves_nan_to_chance(scene):
+    random = {"joint.east.motor.speed": {"uniform": [1.0, 2.0]}}
+    sim = berm.Simulation(scene, WORLDS, "cpu", threads=1, overrides=random)
+    (name,) = sim.variables
+    drawn = sim.read("variables")[:, 0]
+    assert len(set(drawn)) == WORLDS
+    sim.reset(episodes=sim.episode, values={name: [1.25, np.nan, 1.75]})
+    sim.step()
+    assert sim.joint_command[:, 0].tolist() == [1.25, drawn[1], 1.75]
 
 
 def test_a_snapshot_goes_back_where_it_was_or_into_any_worlds(sim):
