@@ -92,7 +92,11 @@ bool has_its_ending(std::istream& stream) {
 }
 
 std::string difference_from(const Json& json, const Blueprint& blueprint) {
-  if (json.at("format") != dataset_format || json.at("berm") != BERM_VERSION) {
+  if (json.at("format") != dataset_format) {
+    return fmt::format("in format {}, and this berm writes format {}", json.at("format").dump(),
+                       dataset_format);
+  }
+  if (json.at("berm") != BERM_VERSION) {
     return fmt::format("by berm {}, and this is {}", json.at("berm").dump(), BERM_VERSION);
   }
   if (json.at("seed") != blueprint.seed) {
@@ -136,7 +140,8 @@ std::optional<ManifestContents> Manifest::read(const std::filesystem::path& file
     if (is_regular_file(file)) stream.open(file, std::ios::binary);
     const Json json = read_without_episodes(stream);
     if (json.at("kind") == manifest_kind) {
-      if (json.at("identity") != hexadecimal(blueprint_.identity)) {
+      if (json.at("format") != dataset_format ||
+          json.at("identity") != hexadecimal(blueprint_.identity)) {
         throw InputError(fmt::format(
             "{} holds a dataset that was made {}. Nothing was changed. Choose another --out, or "
             "use the scene and overrides that its {} lists.",
