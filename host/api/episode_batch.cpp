@@ -22,12 +22,17 @@ std::vector<Channel> channels_of_scene(const SceneSource& source) {
 
 EpisodeBatch::EpisodeBatch(std::shared_ptr<const SceneSource> source, const BatchOptions& options,
                            std::uint64_t seed, std::int64_t first_episode)
+    : EpisodeBatch(std::move(source), options, seed,
+                   [=](int world) { return first_episode + world; }) {}
+
+EpisodeBatch::EpisodeBatch(std::shared_ptr<const SceneSource> source, const BatchOptions& options,
+                           std::uint64_t seed, const std::function<std::int64_t(int)>& first_of)
     : source_(std::move(source)),
       episodes_(std::max(options.worlds, 0)),
       channels_(channels_of_scene(*source_)),
       batch_(
           [&](int world) {
-            episodes_[world] = source_->episode(seed, first_episode + world);
+            episodes_[world] = source_->episode(seed, first_of(world));
             return episodes_[world].model;
           },
           options),

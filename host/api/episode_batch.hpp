@@ -28,6 +28,9 @@ class EpisodeBatch {
   /// World i starts with episode `first_episode` + i.
   EpisodeBatch(std::shared_ptr<const SceneSource> source, const BatchOptions& options,
                std::uint64_t seed, std::int64_t first_episode);
+  /// World i starts with episode `first_of(i)`, which is called from several threads.
+  EpisodeBatch(std::shared_ptr<const SceneSource> source, const BatchOptions& options,
+               std::uint64_t seed, const std::function<std::int64_t(int)>& first_of);
 
   [[nodiscard]] const SceneSource& source() const { return *source_; }
   Batch& batch() { return batch_; }

@@ -53,6 +53,7 @@ DatasetFolder::DatasetFolder(std::filesystem::path folder, const SceneSource& so
     if (!exists(folder_)) return;
     const auto known = manifest_.read(folder_ / manifest_name).value_or(ManifestContents{});
     episodes_ = std::max(episodes_, known.episode_count);
+    found_ = list_shards();
     refuse_strangers(known);
   } catch (const std::filesystem::filesystem_error& error) {
     refuse_folder(folder_, error.code());
@@ -60,7 +61,7 @@ DatasetFolder::DatasetFolder(std::filesystem::path folder, const SceneSource& so
 }
 
 void DatasetFolder::refuse_strangers(const ManifestContents& known) const {
-  for (const auto& [shard, size] : list_shards()) {
+  for (const auto& [shard, size] : found_) {
     const bool listed = lists(known, shard);
     if (listed && !owns_(shard)) continue;
     const std::filesystem::path path = folder_ / shard_name(shard);
@@ -90,6 +91,7 @@ void DatasetFolder::claim() {
       if (target == manifest_name || (shard && owns_(*shard))) remove_abandoned_draft(item.path());
     }
     const std::optional<ManifestContents> known = manifest_.read(folder_ / manifest_name);
+    made_first_manifest_ = !known;
     if (!known || known->episode_count < episodes_) renew_manifest();
   } catch (const std::system_error& error) {
     if (is_the_users_to_mend(error.code())) refuse_folder(folder_, error.code());
@@ -97,7 +99,17 @@ void DatasetFolder::claim() {
   }
 }
 
+void DatasetFolder::give_up() {
+  // Any other job that is at work here writes the manifest again with its first shard.
+  if (made_first_manifest_ && list_shards().empty()) {
+    remove(folder_ / manifest_name);
+  } else {
+    renew_manifest();
+  }
+}
+
 ShardFile::State DatasetFolder::check(std::int64_t shard) const {
+  if (!found_.contains(shard)) return ShardFile::State::missing;
   const ShardFile file = examine_shard(folder_ / shard_name(shard), ShardCheck::checksum);
   const bool too_few = file.state == ShardFile::State::whole &&
                        file.label.episodes < blueprint_.shards.length_of(shard, episodes_);

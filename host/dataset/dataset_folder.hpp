@@ -31,6 +31,9 @@ class DatasetFolder {
   std::uint64_t put(std::vector<PackedEpisode> episodes);
   /// If it is out of date, and either small, well behind or about to be complete.
   void renew_manifest();
+  /// In place of that, for a job that ends early. If it leaves no shard in a folder that was new,
+  /// it leaves no manifest either, so that a mended scene can go there.
+  void give_up();
 
  private:
   using Sizes = std::map<std::int64_t, std::uint64_t>;
@@ -48,6 +51,8 @@ class DatasetFolder {
   Manifest manifest_;
   std::int64_t episodes_;
   Owns owns_;
+  Sizes found_;  ///< At the start.
+  bool made_first_manifest_ = false;
   bool has_news_ = false;  ///< A shard was written since this job last wrote the manifest.
 };
 

@@ -109,10 +109,14 @@ class GenerateJob {
     try {
       if (tally_.wanted > 0 && !tally_.stopped) work(board, began);
     } catch (...) {
-      renew_manifest_if_possible();
+      give_up();
       throw;
     }
-    if (folder_) folder_->renew_manifest();
+    if (tally_.stopped) {
+      give_up();
+    } else if (folder_) {
+      folder_->renew_manifest();
+    }
     tally_.wall_seconds = seconds_from(began);
     return tally_;
   }
@@ -159,7 +163,10 @@ class GenerateJob {
         listener_.note(shard_name(shard) + " is damaged, and will be made again.");
       }
       tally_.wanted += length;
-      runs.push_back({shards.start_of(shard), length});
+      const std::int64_t first = shards.start_of(shard);
+      if (runs.empty() || runs.back().first + runs.back().count != first)
+        runs.push_back({first, 0});
+      runs.back().count += length;
     }
     return runs;
   }
@@ -228,10 +235,10 @@ class GenerateJob {
     });
   }
 
-  /// After a failure, which is the one to report.
-  void renew_manifest_if_possible() {
+  /// It does not throw, since the first failure is the one to report.
+  void give_up() {
     try {
-      if (folder_) folder_->renew_manifest();
+      if (folder_) folder_->give_up();
     } catch (const std::exception&) {
       listener_.note("The manifest may not list the last shards until the next run.");
     }

@@ -134,10 +134,12 @@ Manifest::Manifest(const SceneSource& source, const Blueprint& blueprint)
 }
 
 std::optional<ManifestContents> Manifest::read(const std::filesystem::path& file) const {
-  if (!exists(file)) return std::nullopt;
+  const std::filesystem::file_status kind = status(file);
+  std::ifstream stream;
+  if (is_regular_file(kind)) stream.open(file, std::ios::binary);
+  // Another job may have taken it away meanwhile.
+  if (!exists(kind) || (!stream.is_open() && !exists(file))) return std::nullopt;
   try {
-    std::ifstream stream;
-    if (is_regular_file(file)) stream.open(file, std::ios::binary);
     const Json json = read_without_episodes(stream);
     if (json.at("kind") == manifest_kind) {
       if (json.at("format") != dataset_format ||

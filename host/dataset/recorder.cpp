@@ -69,7 +69,7 @@ class Recorder {
     }
   }
 
-  /// Throws std::bad_alloc where a world runs out of memory.
+  /// `worlds` are at the start of those episodes. Throws std::bad_alloc if one runs out of memory.
   void run(EpisodeBatch& worlds) {
     worlds_ = &worlds;
     begin(worlds_where([](int) { return true; }));
@@ -141,19 +141,17 @@ class Recorder {
     }
     const std::vector<std::int64_t> episodes = board_.take(free.size());
     free.resize(episodes.size());
-    for (std::size_t i = 0; i < free.size(); ++i) reels_[free[i]].episode = episodes[i];
+    if (free.empty()) return;
+    std::vector<EpisodeRequest> requests;
+    for (std::size_t i = 0; i < free.size(); ++i) {
+      reels_[free[i]].episode = episodes[i];
+      requests.push_back({free[i], blueprint_.seed, episodes[i]});
+    }
+    worlds_->reset(requests);
     begin(free);
   }
 
-  /// Starts the episodes that these worlds' reels name.
   void begin(const std::vector<int>& worlds) {
-    std::vector<EpisodeRequest> requests;
-    for (const int world : worlds) {
-      const std::int64_t episode = reels_[world].episode;
-      if (worlds_->episode(world).number == episode && batch().steps(world) == 0) continue;
-      requests.push_back({world, blueprint_.seed, episode});
-    }
-    if (!requests.empty()) worlds_->reset(requests);
     at_once(worlds, [&](int i) {
       const int world = worlds[i];
       Reel& reel = reels_[world];
@@ -277,18 +275,17 @@ class Recorder {
 /// Null if a smaller batch might do. Memory that other programs hold shows only here.
 std::unique_ptr<EpisodeBatch> try_batch(const std::shared_ptr<const SceneSource>& source,
                                         const DeviceWork& device, std::uint64_t seed,
-                                        std::int64_t first_episode) {
+                                        const std::vector<std::int64_t>& episodes) {
   const BatchOptions options{.backend = device.backend,
                              .worlds = device.worlds,
                              .memory_limit_mb = device.memory_limit_mb};
   try {
-    return std::make_unique<EpisodeBatch>(source, options, seed, first_episode);
+    return std::make_unique<EpisodeBatch>(source, options, seed,
+                                          [&](int world) { return episodes[world]; });
   } catch (const InputError&) {
     if (device.chosen || device.worlds == 1) throw;
     // An episode that is no valid scene throws again, and is no reason to shrink.
-    for (int world = 0; world < device.worlds; ++world) {
-      static_cast<void>(source->episode(seed, first_episode + world));
-    }
+    for (const std::int64_t episode : episodes) static_cast<void>(source->episode(seed, episode));
     return nullptr;
   }
 }
@@ -303,7 +300,7 @@ void record_episodes(const std::shared_ptr<const SceneSource>& source, const Blu
     device.worlds = static_cast<int>(episodes.size());
     Recorder recorder(blueprint, board, sink, episodes);
     try {
-      if (const auto worlds = try_batch(source, device, blueprint.seed, episodes.front())) {
+      if (const auto worlds = try_batch(source, device, blueprint.seed, episodes)) {
         recorder.run(*worlds);
         return;
       }

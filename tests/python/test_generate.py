@@ -7,6 +7,7 @@ import multiprocessing
 import os
 import pickle
 import pty
+import re
 import resource
 import shutil
 import signal
@@ -382,6 +383,27 @@ def test_other_peoples_files_are_refused_untouched(out, name, make):
 def test_bad_input_is_refused_before_a_folder_is_made(out, option, cause):
     assert cause in generate(out, option, status=2)
     assert not out.exists()
+
+
+def test_a_job_that_fails_at_once_leaves_the_folder_free_for_a_mended_scene(out):
+    assert "fewer worlds" in generate(out, "--memory-limit-mb", "0.01", status=2)
+    assert checksums(out) == {}
+
+
+def test_a_batch_that_outgrows_its_memory_shrinks_and_records_no_such_fault(out, tmp_path):
+    fine = ["--set", "terrain.resolution=0.04", "--set", "simulation.duration=0.2"]
+
+    def tightly(folder, worlds, status):
+        options = [*fine, "--worlds", worlds, "--memory-limit-mb"]
+        refusal = generate(folder, *options, 0.01, episodes=4, status=2)
+        least = float(re.search(r"need at least ([\d.]+) MB", refusal)[1])
+        return generate(folder, *options, least + 0.1, episodes=4, status=status)
+
+    assert "4 worlds do not fit in memory; going on with 2" in tightly(out, 4, status=0)
+    generate(tmp_path / "roomy", *fine, episodes=4)
+    assert checksums(out) == checksums(tmp_path / "roomy")
+    assert "does not fit in memory, even alone" in tightly(tmp_path / "none", 1, status=1)
+    assert checksums(tmp_path / "none") == {}
 
 
 def test_a_file_is_no_folder(out):
