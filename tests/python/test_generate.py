@@ -391,7 +391,7 @@ def test_a_job_that_fails_at_once_leaves_the_folder_free_for_a_mended_scene(out)
 
 
 def test_a_batch_that_outgrows_its_memory_shrinks_and_records_no_such_fault(out, tmp_path):
-    fine = ["--set", "terrain.resolution=0.04", "--set", "simulation.duration=0.2"]
+    fine = ["--set", "terrain.resolution=0.08", "--set", "simulation.duration=0.3"]
 
     def tightly(folder, worlds, status):
         options = [*fine, "--worlds", worlds, "--memory-limit-mb"]
