@@ -23,7 +23,7 @@ from websockets.sync.client import connect
 from berm.viewer import Viewer, main
 from berm.viewer._live import Live
 from berm.viewer._recording import read_recording
-from berm.viewer._replay import Replay
+from berm.viewer._replay import Replay, verdict
 from berm.viewer._rerun import Rerun
 from berm.viewer._server import Server
 
@@ -198,6 +198,18 @@ def test_a_changed_scene_is_told_of_and_its_name_stays_text(server, run, scene):
     assert "ends in another state" in status(replay)
     assert html.escape(f"{moved}, or a file that it names, has changed") in status(replay)
     assert "<img" not in status(replay)
+
+
+def test_an_episode_of_a_dataset_replays_as_recorded(scene, tmp_path, run_berm):
+    scene.write_text(FLAT.replace("speed = 0.5", "speed = { uniform = [0.3, 0.6] }"))
+    result = run_berm("generate", scene, "--episodes", 3, "--seed", 7, "--out", tmp_path / "data")
+    assert result.returncode == 0, result.stderr
+    rerun = Rerun(read_recording(tmp_path / "data", 2), "cpu")
+    rerun.scout(math.inf)
+    assert rerun.world.read("episode") == 2
+    assert "bit for bit" in verdict(rerun)[0][1]
+    with pytest.raises(berm.InputError, match=r"no episode 3\. It lists 3, from 0 to 2"):
+        read_recording(tmp_path / "data", 3)
 
 
 def test_the_command_serves_on_loopback_gives_its_verdict_and_ends_on_ctrl_c(run):

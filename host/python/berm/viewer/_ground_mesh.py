@@ -41,8 +41,8 @@ def ground_mesh(
     """`heights` has the starting and the present surface at the columns of `Tile.columns`.
 
     The page finds normals from the triangles, so the outer ring is kept to make neighbours shade
-    alike, but is transparent. A skirt down to the bedrock closes the cracks beside coarser tiles,
-    and makes the sides of the site.
+    alike, but is transparent. Skirts hang down to the bedrock: at the site's rim they are its
+    sides, and elsewhere they close the cracks beside coarser tiles.
     """
     start, now = heights
     x, y = np.meshgrid(xs, ys)
@@ -52,27 +52,28 @@ def ground_mesh(
     paint[..., :3] = colours.linear(ground_colours(now - start, full_scale))
     paint[..., :3] *= 1 + MOTTLE * (2 * noise[..., None] - 1)
     paint[1:-1, 1:-1, 3] = 1
-
     grid = np.arange(now.size).reshape(now.shape)
+    vertices, paints, triangles = [top], [paint.reshape(-1, 4)], [_triangles(grid)]
+
     own = grid[1:-1, 1:-1]
     sides = (own[0], own[:, -1], own[-1, ::-1], own[::-1, 0])
-    lengths = [len(side) for side in sides]
-    rim = np.concatenate(sides)
-    foot, waist = top[rim], top[rim]
-    foot[:, 2] = start.ravel()[rim] - depth
-    to_neighbours = [ys[1] - ys[0], xs[-1] - xs[-2], ys[-1] - ys[-2], xs[1] - xs[0]]
-    waist[:, 2] -= TUCK * resolution * np.repeat(to_neighbours, lengths)
-    skirt = now.size + np.arange(2 * len(rim)).reshape(2, -1)
-    strips = np.split(skirt, np.cumsum(lengths[:-1]), axis=1)
+    to_neighbours = (ys[1] - ys[0], xs[-1] - xs[-2], ys[-1] - ys[-2], xs[1] - xs[0])
+    for side, gap in zip(sides, to_neighbours, strict=True):
+        if gap > 0 and np.ptp(top[side, 2]) == 0:
+            continue  # Level ground has no cracks.
+        foot, waist = top[side], top[side]
+        foot[:, 2] = start.ravel()[side] - depth
+        waist[:, 2] -= TUCK * resolution * gap
+        colour = np.append(colours.linear(colours.GROUND if gap else colours.SIDES), 1)
+        triangles.append(
+            _triangles(sum(map(len, vertices)) + np.arange(2 * len(side)).reshape(2, -1))
+        )
+        vertices += [foot, waist]
+        paints.append(np.tile(colour, (2 * len(side), 1)))
 
-    vertices = np.concatenate([top, foot, waist]).astype(np.float32)
-    side_paint = np.tile(np.append(colours.linear(colours.SIDES), 1), (skirt.size, 1))
-    triangles = np.concatenate([_triangles(points) for points in (grid, *strips)])
-    return GroundMesh(
-        np.nan_to_num(vertices),
-        np.concatenate([paint.reshape(-1, 4), side_paint]).astype(np.float32),
-        triangles[np.isfinite(vertices[triangles, 2]).all(axis=1)],
-    )
+    points, corners = np.concatenate(vertices).astype(np.float32), np.concatenate(triangles)
+    whole = np.isfinite(points[corners, 2]).all(axis=1)
+    return GroundMesh(np.nan_to_num(points), np.concatenate(paints), corners[whole])
 
 
 def _triangles(points: NDArray[np.intp]) -> NDArray[np.intp]:

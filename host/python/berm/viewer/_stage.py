@@ -11,7 +11,7 @@ from berm.viewer._ground import Ground
 from berm.viewer._world import Layout, World
 
 FIELD_OF_VIEW = 0.8  # rad, upward. Wide enough for the work to fit between the two panels.
-SUN_ASIDE = 0.9  # rad, from behind the camera, so that the faces in view are lit unalike.
+SUN_ASIDE = 1.1  # rad, from behind the camera, so that the faces in view are lit unalike.
 SUN_HEIGHT = 1.2  # The tangent of its elevation.
 
 
@@ -23,9 +23,9 @@ class Stage:
         scene = server.scene
         scene.configure_environment_map(None)
         scene.configure_default_lights(False)
-        self._sun = scene.add_light_directional("/sun", intensity=2.6, cast_shadow=True)
+        self._sun = scene.add_light_directional("/sun", intensity=2.8, cast_shadow=True)
         scene.add_light_hemisphere(
-            "/sky", ground_color=colours.GROUND, intensity=1.2, position=(0, 0, 1)
+            "/sky", ground_color=colours.GROUND, intensity=1.0, position=(0, 0, 1)
         )
         sky = np.linspace(colours.SKY, colours.HORIZON, 64).astype(np.uint8)
         scene.set_background_image(np.repeat(sky[:, None], 2, axis=1), "png")
