@@ -46,6 +46,10 @@ def serving(kind, source):
     server = Server("127.0.0.1", 0)
     viewer = kind(server, source)
     viewer.page.pace.play(False)
+    # Close up and from above, since the canvas is small.
+    middle = -np.array(viewer.page.layout.origin)
+    server.initial_camera.position = np.add(middle, (-1.0, -0.5, 4.0))
+    server.initial_camera.look_at = middle
     done = threading.Event()
 
     def loop():
@@ -68,7 +72,7 @@ def field(page, label):
 
 def wait_for_pixels(page, test):
     """Until a share of the canvas passes `test(red, green, blue)`."""
-    for _ in range(30):
+    for _ in range(10):
         pixels = imageio.v3.imread(io.BytesIO(page.screenshot(clip=CANVAS))).astype(int)
         if np.mean(test(*pixels[..., :3].transpose(2, 0, 1))) > 0.005:
             return
@@ -90,7 +94,7 @@ def cut(red, green, blue):
 @pytest.mark.skipif(CHROMIUM is None, reason="Chromium is not installed")
 def test_the_page_shows_the_scene_drives_a_joint_and_scrubs_a_replay_offline(tmp_path):
     scene = tmp_path / "scene.toml"
-    scene.write_text(FLAT)
+    scene.write_text(FLAT.replace("[12.0, 6.0]", "[4.0, 4.0]"))
     simulation = berm.Simulation(scene, backend="cpu", threads=1)
     simulation.step(120)
     rerun = Rerun(Recording(scene, [], 0, 0, 0, 0, 120, simulation.state_hash(), False), "cpu")
@@ -109,7 +113,7 @@ def test_the_page_shows_the_scene_drives_a_joint_and_scrubs_a_replay_offline(tmp
             page.on("websocket", lambda socket: addresses.append(socket.url))
 
             def visit(url):
-                page.goto(f"{url}/?fixedDpr=0.5")
+                page.goto(f"{url}/?fixedDpr=0.3")
                 # viser warns of software WebGL, over the picture.
                 page.add_style_tag(content=".mantine-Notifications-root { display: none }")
 

@@ -212,6 +212,16 @@ def test_an_episode_of_a_dataset_replays_as_recorded(scene, tmp_path, run_berm):
         read_recording(tmp_path / "data", 3)
 
 
+def test_an_episode_with_a_fault_replays_up_to_it(scene, tmp_path, run_berm):
+    scene.write_text(FLAT.replace("speed = 0.5, max_effort = 1e6", "effort = [[0.3, 1e11]]"))
+    result = run_berm("generate", scene, "--episodes", 1, "--out", tmp_path / "data")
+    assert result.returncode == 0, result.stderr
+    rerun = Rerun(read_recording(tmp_path / "data", None), "cpu")
+    rerun.scout(math.inf)
+    assert (rerun.matches, rerun.steps) == (True, 0.3 * 60)
+    assert "had a fault" in verdict(rerun)[-1][1]
+
+
 def test_the_command_serves_on_loopback_gives_its_verdict_and_ends_on_ctrl_c(run):
     command = [sys.executable, "-m", "berm", "view", run, "--port", "0"]
     with subprocess.Popen(

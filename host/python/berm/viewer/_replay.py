@@ -25,6 +25,8 @@ def verdict(rerun: Rerun) -> list[Note]:
             notes.append((BAD, "The run began from a snapshot, whose past is not recorded."))
         elif not rerun.scene_changed:
             notes.append((BAD, "The scene is the same. Is this another version or build of berm?"))
+    if rerun.recording.faulted:
+        notes.append((BAD, "The episode had a fault, and is shown up to its last good step."))
     return notes
 
 

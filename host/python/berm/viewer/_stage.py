@@ -11,6 +11,8 @@ from berm.viewer._ground import Ground
 from berm.viewer._world import Layout, World
 
 FIELD_OF_VIEW = 0.8  # rad, upward. Wide enough for the work to fit between the two panels.
+STEP_BACK = 1.15  # From where a still picture is taken, since the work moves.
+NEAREST_VOXELS = 110  # The camera's least distance. A lone tool travels several times its size.
 SUN_ASIDE = 1.1  # rad, from behind the camera, so that the faces in view are lit unalike.
 SUN_HEIGHT = 1.2  # The tangent of its elevation.
 
@@ -25,7 +27,7 @@ class Stage:
         scene.configure_default_lights(False)
         self._sun = scene.add_light_directional("/sun", intensity=2.8, cast_shadow=True)
         scene.add_light_hemisphere(
-            "/sky", ground_color=colours.GROUND, intensity=1.0, position=(0, 0, 1)
+            "/sky", ground_color=colours.GROUND, intensity=1.3, position=(0, 0, 1)
         )
         sky = np.linspace(colours.SKY, colours.HORIZON, 64).astype(np.uint8)
         scene.set_background_image(np.repeat(sky[:, None], 2, axis=1), "png")
@@ -51,6 +53,8 @@ class Stage:
         eye, target = world.camera()
         if not np.isfinite([eye, target]).all():
             return
+        nearest = NEAREST_VOXELS * layout.resolution
+        eye = target + (eye - target) * max(STEP_BACK, nearest / np.linalg.norm(eye - target))
         bearing = np.arctan2(eye[1] - target[1], eye[0] - target[0]) + SUN_ASIDE
         self._sun.position = (np.cos(bearing), np.sin(bearing), SUN_HEIGHT)
         x0, y0, x1, y1 = layout.extent
