@@ -35,7 +35,7 @@ std::vector<int> first_worlds(int count) {
 void check_time_left(const Batch& batch, const Resumption& saved) {
   const std::int64_t left = step_count(batch.model().simulation) - batch.steps();
   // At its very end, a run's checkpoint still has a result to give.
-  if (left > 0 || (left == 0 && saved.notes)) return;
+  if (left > 0 || (left == 0 && saved.notes && saved.notes->wall_seconds > 0)) return;
   throw InputError(fmt::format(
       "{} is at {:g} s, and the scene ends at {:g} s. Give a longer --set simulation.duration.",
       saved.reader.name(), batch.time(), batch.model().simulation.duration));
