@@ -1,5 +1,6 @@
 // Runs that stop and go on in a new process.
 #include <algorithm>
+#include <cmath>
 #include <csignal>
 
 #include "berm/simulation.hpp"
@@ -114,6 +115,56 @@ TEST_F(Resume, AKilledRunLeavesACheckpointAndTheEarlierResult) {
   expect_same_files("out/cut", "whole");
   EXPECT_THAT(scratch.list("out/cut"),
               testing::ElementsAre("checkpoint.berm", "ground.asc", "signals.csv", "summary.json"));
+}
+
+TEST_F(Resume, EachWorldKeepsItsOwnEpisodeAndDuration) {
+  const std::string run =
+      "run cut.toml --set output.report=false --set output.checkpoint_every=9 "
+      "--set 'soil.sand-1.cohesion={ uniform = [0, 5000] }' "
+      "--set 'simulation.duration={ uniform = [0.1, 0.3] }' ";
+  ASSERT_EQ(berm(run + "--worlds 3 --episode 4"), 0) << errors;
+  Simulation simulation(summary()["scene_file"].get<std::string>(),
+                        {.worlds = 3,
+                         .threads = 1,
+                         .overrides = summary()["overrides"].get<std::vector<std::string>>()});
+  simulation.restore(Snapshot::load(scratch / "out/cut/checkpoint.berm"));
+  const Array episodes = simulation.read("episode");
+  const Array times = simulation.read("time");
+  const Array durations = simulation.read("duration");
+  const std::span<double> duration = durations.values<double>();
+  EXPECT_EQ(summary()["values"]["simulation.duration"], duration[0]);
+  for (int world = 0; world < 3; ++world) {
+    EXPECT_EQ(episodes.values<std::int64_t>()[world], 4 + world);
+    EXPECT_EQ(times.values<double>()[world],
+              std::ceil(60 * std::min(duration[0], duration[world])) / 60);
+  }
+  ASSERT_EQ(berm(run + "--out again --resume out/cut/checkpoint.berm"), 0) << errors;
+  EXPECT_EQ(results_in("again"), results_in("out/cut"));
+}
+
+TEST_F(Resume, AStoredCheckpointOfFormatOneOpensAndStepsOn) {
+  const std::string stored = BERM_SOURCE_DIR "/tests/cli/stored/";
+  Simulation simulation(stored + "push.toml", {.threads = 1});
+  simulation.restore(Snapshot::load(stored + "format-1.berm"));
+  const Array position = simulation.read("joint_position");
+  const Array particles = simulation.read("particle_count");
+  constexpr double speed = 0.8;  // m/s, the ram's.
+  EXPECT_NEAR(position.values<double>()[0], speed * 0.6, 0.01);
+  EXPECT_GT(particles.values<std::int32_t>()[0], 20);
+
+  ASSERT_EQ(berm("run '" + stored + "push.toml' --resume '" + stored +
+                 "format-1.berm' --set output.report=false --set output.series=run.pvd --out on"),
+            0)
+      << errors;
+  const nlohmann::json json = summary("on");
+  EXPECT_EQ(json["episode"], 3);
+  EXPECT_EQ(json["steps"], 60);
+  EXPECT_THAT(scratch.read("on/run.pvd"), HasSubstr("timestep=\"0\""));
+  const double site_kg = 3 * 2 * 0.5 * json["values"]["soil.loam.density"].get<double>();
+  EXPECT_NEAR(json["mass"]["final_kg"].get<double>(), site_kg, 0.01 * site_kg);
+  EXPECT_EQ(json["mass"]["error_kg"], 0.0);
+  // The blade is 1 m wide and 0.1 m deep. Its wedge reaches up to 0.3 m further.
+  EXPECT_NEAR(json["earthworks"]["cut_m3"].get<double>(), 0.1 * (speed * 1.0 + 0.15), 0.025);
 }
 
 TEST_F(Resume, ASavedSnapshotIsResumedFromItsOwnTimeSeedAndEpisode) {

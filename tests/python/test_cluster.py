@@ -1,6 +1,7 @@
 """`berm cluster` on real Ray nodes that keep to loopback. Their GPUs are only numbers."""
 
 import ipaddress
+import json
 import os
 import secrets
 import shutil
@@ -122,6 +123,16 @@ def test_the_files_of_a_shipped_machine_travel_with_its_scene(tmp_path):
     assert copy.state_hash(0) == berm.Simulation(scene).state_hash(0)
 
 
+def test_a_node_that_cannot_see_the_folder_sends_its_shards(scene, tmp_path):
+    expected = plain_dataset(scene, 1)
+    manifest = json.dumps({**json.loads(expected["manifest.json"]), "shards": []})
+    order = _cluster_task.Order(scene, ["--episodes=1"], tmp_path, 1, "unseen", False, manifest)
+    files = _cluster_files.gather(scene, [])
+    shutil.rmtree(tmp_path / "surveys")
+    sent = list(_cluster_task.run(order, _cluster_task.Task(0, 1, (0,)), files))
+    assert sent == [(0, expected["shard-000000.h5"])]
+
+
 def test_a_node_with_a_folder_of_its_own_repeats_few_shards():
     task = _cluster_task.Task(1, 3, tuple(range(61, 100, 3)))
     parts = _cluster_task.without_repeats(task, 100)
@@ -226,3 +237,14 @@ class TestOnTwoNodes:
                 scene, 1, scene.parent / "data", address=nodes.address, progress=lose_the_survey
             )
         assert "was lost" not in caplog.text
+
+    def test_a_task_with_no_retries_left_ends_the_job(self, nodes, scene, tmp_path):
+        returned = []
+        options = {"address": nodes.address, "overrides": LONG, "backend": "cpu", "retries": 0}
+        with ThreadPoolExecutor(1) as pool:
+            pool.submit(lambda: freeze_programs(1, lambda: bool(returned))[0].kill())
+            try:
+                with pytest.raises(RuntimeError, match="signal 9"):
+                    cluster.generate(scene, 1, tmp_path / "data", cpus_per_task=1, **options)
+            finally:
+                returned.append(True)
