@@ -222,6 +222,7 @@ class TestOnTwoNodes:
 
         kept = (out / "shard-000000.h5").stat().st_ino
         os.truncate(out / "shard-000001.h5", 100)
+        (out / ".berm-cluster-of-a-killed-driver").touch()
         reports = []
         cluster.generate(scene, 7, out, **options, progress=lambda *report: reports.append(report))
         assert (reports[0], reports[-1], len(reports)) == ((2, 7), (7, 7), 4)

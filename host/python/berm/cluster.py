@@ -71,6 +71,8 @@ def generate(
 
     # A job with no shards checks the scene and the folder, and writes the manifest.
     _generate_here(file, folder, [*options, f"--shard={episodes}/{episodes + 1}"])
+    for abandoned in folder.glob(_TOKEN_PREFIX + "*"):
+        abandoned.unlink(missing_ok=True)
     manifest = _cluster_driver.read_manifest(folder)
     lengths = _cluster_driver.shard_lengths(manifest, episodes)
     missing = _cluster_driver.missing_shards(folder, manifest, lengths)
@@ -115,8 +117,6 @@ def _generate_here(scene: Path, out: Path, options: list[str]) -> None:
 @contextmanager
 def _token_in(out: Path) -> Iterator[str]:
     """Makes a file by which a node can tell that it shares the folder."""
-    for abandoned in out.glob(_TOKEN_PREFIX + "*"):
-        abandoned.unlink(missing_ok=True)
     token = out / (_TOKEN_PREFIX + secrets.token_hex(8))
     token.touch()
     try:
