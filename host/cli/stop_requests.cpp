@@ -4,7 +4,6 @@
 #include <atomic>
 #include <csignal>
 #include <cstdlib>
-#include <stdexcept>
 
 namespace berm {
 namespace {
@@ -36,12 +35,6 @@ void listen_for_stop_requests() {
 }
 
 bool asked_to_stop() { return requests > 0; }
-
-void throw_if_asked_to_stop() {
-  if (asked_to_stop()) {
-    throw std::runtime_error("Interrupted. Nothing was written, and any earlier result is intact.");
-  }
-}
 
 void ignore_stop_requests() {
   for (const int signal : stop_signals) {

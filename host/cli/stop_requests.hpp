@@ -1,4 +1,4 @@
-// Turns Ctrl-C and its kin into an exception, so that a run can tidy up after itself.
+// Notes Ctrl-C and its kin, so that a run can save its work and tidy up after itself.
 #pragma once
 
 namespace berm {
@@ -7,7 +7,6 @@ namespace berm {
 void listen_for_stop_requests();
 
 [[nodiscard]] bool asked_to_stop();
-void throw_if_asked_to_stop();
 
 /// For the moment in which results are swapped, which must not be cut short.
 void ignore_stop_requests();
