@@ -1,0 +1,27 @@
+"""Each example runs as a user would run it, at a small size. They assert their own results."""
+
+import re
+from pathlib import Path
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+
+
+def numbers_printed_last(result):
+    assert result.returncode == 0, result.stderr
+    return [float(number) for number in re.findall(r"\d+\.?\d*", result.stdout.splitlines()[-1])]
+
+
+def test_the_quick_start_lifts_a_different_load_in_each_world(run_python):
+    assert len(set(numbers_printed_last(run_python(EXAMPLES / "quick_start.py")))) == 4
+
+
+def test_the_search_improves_bucket_fill(run_python):
+    result = run_python(EXAMPLES / "search_bucket_fill.py", "--worlds=8", "--rounds=2")
+    first, last = numbers_printed_last(result)
+    assert last > 1.25 * first > 0
+
+
+def test_a_scripted_policy_plays_its_task(run_python):
+    result = run_python(EXAMPLES / "scripted_policies.py", "FillBucket", "--worlds=2")
+    mean, *_ = numbers_printed_last(result)
+    assert mean > 0.8
