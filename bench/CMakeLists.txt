@@ -1,8 +1,8 @@
 option(BERM_WITH_BULLET "Time Bullet beside berm, where it is installed" ON)
 find_package(nlohmann_json REQUIRED)
 
-foreach(name bulldoze excavate grade heap load trench
-    machines/dozer machines/excavator machines/loader machines/truck)
+foreach(name bulldoze dig-random excavate grade heap load trench
+    machines/dozer machines/excavator machines/loader machines/mini-excavator machines/truck)
   set(scene_file ${PROJECT_SOURCE_DIR}/scenes/${name}.toml)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${scene_file})
   file(READ ${scene_file} text)
@@ -18,11 +18,11 @@ target_link_libraries(berm_cases PUBLIC berm_scene berm_simulation PRIVATE fmt::
 
 add_library(berm_bench STATIC json.cpp machine.cpp suites.cpp tables.cpp
   timing/beds.cpp timing/dig.cpp timing/own_run.cpp timing/rounds.cpp timing/scoop.cpp
-  timing/machines.cpp timing/site.cpp
+  timing/batch.cpp timing/machines.cpp timing/site.cpp timing/tape.cpp timing/writing.cpp
   validation/earthworks.cpp validation/forces.cpp validation/parity.cpp)
 target_compile_definitions(berm_bench PRIVATE BERM_VERSION="${PROJECT_VERSION}")
 target_link_libraries(berm_bench PUBLIC berm_cases
-  PRIVATE berm_raster fmt::fmt nlohmann_json::nlohmann_json)
+  PRIVATE berm_api berm_dataset berm_raster fmt::fmt nlohmann_json::nlohmann_json)
 
 if(BERM_WITH_BULLET)
   find_package(Bullet MODULE)

@@ -32,6 +32,10 @@ Json item_of(const Timing& timing) {
     entry["met"] = target.met();
   }
   for (const Figure& stage : timing.stage_ms) item["stage_ms"][stage.name] = stage.value;
+  for (const std::vector<Figure>& row : timing.sizes) {
+    Json& entry = item["sizes"].emplace_back();
+    for (const Figure& figure : row) entry[figure.name] = figure.value;
+  }
   return item;
 }
 

@@ -49,6 +49,7 @@ struct Timing {
   std::vector<Figure> figures{};
   std::vector<Target> targets{};
   std::vector<Figure> stage_ms{};
+  std::vector<std::vector<Figure>> sizes{};  ///< A row for each size of batch, with the same names.
 };
 
 struct Check {

@@ -12,6 +12,18 @@ std::string row_of(const Figure& figure) {
   return fmt::format("  {:<30}{:>12.5g}", figure.name, figure.value);
 }
 
+std::string columns_of(const std::vector<std::vector<Figure>>& rows) {
+  std::string text;
+  if (rows.empty()) return text;
+  for (const Figure& figure : rows[0]) text += "  " + figure.name;
+  for (const std::vector<Figure>& row : rows) {
+    text += "\n";
+    for (const Figure& figure : row)
+      text += fmt::format("  {:>{}.4g}", figure.value, figure.name.size());
+  }
+  return text + "\n";
+}
+
 }  // namespace
 
 std::string table_of(const Machine& machine) {
@@ -26,6 +38,7 @@ std::string table_of(const Timing& timing) {
                   timing.backend, timing.threads, timing.worlds, timing.state_hash);
   text += fmt::format("  {} steps timed, {}\n", timing.steps, timing.method);
   if (!timing.peer.empty()) text += fmt::format("  peer: {}\n", timing.peer);
+  text += columns_of(timing.sizes);
   text += row_of({"ms_per_step", timing.ms_per_step}) + "\n";
   text += row_of({"real_time_factor", timing.real_time_factor}) + "\n";
   for (const Figure& figure : timing.figures) text += row_of(figure) + "\n";
