@@ -163,6 +163,7 @@ TEST_F(Episodes, BadDistributionsAreRefusedByTheirKey) {
       {"{ uniform = [1, { uniform = [2, 3] }] }", "takes plain numbers"},
       {"{ unifrom = [1, 2] }", "{ uniform = [low, high] }"},
       {"{ uniform = [1, 2], within = [1, 2] }", "unknown key"},
+      {"{ uniform = [[1, 2], [3, 4]], 0 = 1 }", "Set it whole"},
       {"{ log_uniform = [0, 2] }", "above zero"},
       {"{ normal = [5, -1] }", "negative"},
       {"{ normal = [5, 0.01], within = [8, 9] }", "no draw would fall"},

@@ -25,7 +25,11 @@ bool is_among(const Keys& keys, std::string_view key) {
 
 bool says_nothing(const Entry& entry) {
   const bool empty = entry.kind == Entry::Kind::table && entry.children.empty();
-  return entry.key == "packages" || entry.path == "format" || (empty && entry.path == entry.key);
+  const bool lists_folders =
+      entry.key == "packages" &&
+      (entry.path == entry.key ||
+       (entry.path.starts_with("machine.") && std::ranges::count(entry.path, '.') == 2));
+  return lists_folders || entry.path == "format" || (empty && entry.path == entry.key);
 }
 
 }  // namespace

@@ -115,6 +115,16 @@ std::vector<double> read_weights(const Entry& table, std::size_t count) {
   return weights;
 }
 
+/// `--set a[0]=1` adds the key 0 to a vector that is drawn between two corners.
+void refuse_set_items(const Entry& table) {
+  for (const Entry& member : table.children) {
+    if (member.key.find_first_not_of("0123456789") == std::string::npos) {
+      member.refuse(
+          fmt::format("{} is a distribution and has no items. Set it whole.", table.path));
+    }
+  }
+}
+
 std::size_t entries_in(const Entry& entry) {
   std::size_t count = 1;
   for (const Entry& child : entry.children) count += entries_in(child);
@@ -138,6 +148,7 @@ class TreeReader {
     if (teller->key == "random") return read_use(entry, *teller);
     const auto law = static_cast<Law>(std::ranges::find(law_keys, teller->key) - law_keys.begin());
     if (law == Law::choice) return read_choice(entry, *teller);
+    refuse_set_items(entry);
     if (law == Law::normal) {
       entry.allow_keys({"normal", "within"});
     } else {

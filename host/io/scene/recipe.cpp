@@ -169,9 +169,13 @@ void Recipe::read_files() {
   try {
     middle_ = build(medians(), focus_, &memo_);
   } catch (const InputError& error) {
-    if (listed_.empty()) throw;
-    throw InputError(
-        fmt::format("{}\n    Each variable was at the middle of its range.", error.what()));
+    const auto is_blamed = [&](const Draw& draw) {
+      return std::ranges::any_of(draw.paths, [&](const std::string& path) {
+        return std::string_view(error.what()).find(path + ':') != std::string_view::npos;
+      });
+    };
+    if (std::ranges::none_of(draws_, is_blamed)) throw;
+    throw InputError(fmt::format("{}\n    Each variable was at its median.", error.what()));
   }
   for (int index = 0; index < variables(); ++index) {
     for (int choice = 0; choice < std::ssize(variable(index).choices); ++choice) {

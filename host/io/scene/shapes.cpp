@@ -7,6 +7,7 @@
 #include "host/geometry/mesh_shapes.hpp"
 #include "host/io/scene/memo.hpp"
 #include "host/io/scene/values.hpp"
+#include "host/model/mesh.hpp"
 #include "host/model/queries.hpp"
 
 namespace berm {
@@ -45,7 +46,13 @@ Shape read_mesh(const Entry& name, const Entry* scale, const std::filesystem::pa
       scale != nullptr ? std::optional(read_scale(*scale)) : std::nullopt;
   note_file(name, file);
   try {
-    return scaled_mesh(name, file, factors);
+    Shape shape = scaled_mesh(name, file, factors);
+    if (file.extension() == ".gltf") {  // Its vertices may lie in a file beside it.
+      note_source(name.path, [&, &points = shape.mesh->vertices] {
+        return Digest().bytes(points.data(), points.size() * sizeof(Vector3));
+      });
+    }
+    return shape;
   } catch (const InputError& error) {
     name.refuse(fmt::format("{} {}", file.lexically_normal().string(), error.what()));
   }
