@@ -13,7 +13,7 @@
 namespace berm {
 namespace {
 
-constexpr std::size_t most_layers = 8;
+constexpr std::size_t most_soil_layers = 8;
 constexpr std::size_t most_heaps = 1024;
 constexpr double most_pile_voxels = 2e7;
 
@@ -126,8 +126,9 @@ void read_strata(const Entry& scene, const Entry& terrain, Model& model) {
   if (layers != nullptr) {
     for (const Entry& layer : layers->items("[{ soil = \"dirt-1\", thickness = 0.3 }]")) {
       layer.allow_keys({"soil", "thickness"});
-      if (strata.size() + 1 == most_layers) {
-        layer.refuse(fmt::format("there may be {} layers at most. Merge some.", most_layers - 1));
+      if (strata.size() + 1 == most_soil_layers) {
+        layer.refuse(
+            fmt::format("there may be {} layers at most. Merge some.", most_soil_layers - 1));
       }
       strata.push_back({layer.require("thickness", "0.3").number(any_length),
                         read_mix(scene, layer.require("soil", "\"dirt-1\""), model)});

@@ -9,7 +9,7 @@ namespace {
 
 constexpr double one_rpm = std::numbers::pi / 30;  // rad/s
 constexpr Allowed any_rpm{1, 1e5, "rpm"};
-constexpr Allowed any_torque{1e-3, 1e8, "N m"};
+constexpr Allowed any_engine_torque{1e-3, 1e8, "N m"};
 
 // The defaults are round figures for a turbocharged diesel in a construction machine.
 constexpr double usual_idle_speed = 800 * one_rpm;
@@ -39,7 +39,7 @@ std::vector<TorquePoint> read_curve(const Entry& entry) {
   std::vector<TorquePoint> curve;
   for (const Entry& item : entry.items("[[800, 600], [1400, 850], [2200, 600]]")) {
     const std::vector<Entry>& pair = item.items(2, "[rpm, torque]");
-    const TorquePoint point{pair[0].number(any_rpm) * one_rpm, pair[1].number(any_torque)};
+    const TorquePoint point{pair[0].number(any_rpm) * one_rpm, pair[1].number(any_engine_torque)};
     if (!curve.empty() && point.speed <= curve.back().speed) {
       item.refuse("speeds must rise. Put the points in order.");
     }
@@ -58,9 +58,10 @@ std::vector<TorquePoint> usual_curve(const Entry& table, const Engine& engine) {
   if (torque == nullptr && engine.max_power == unlimited) {
     table.refuse("its size is missing. Give power, torque or torque_by_rpm, as in power = 130e3.");
   }
-  const double rated = engine.max_power < unlimited ? engine.max_power / engine.governed_speed
-                                                    : torque->number(any_torque) / torque_rise;
-  const double peak = torque != nullptr ? torque->number(any_torque) : torque_rise * rated;
+  const double rated = engine.max_power < unlimited
+                           ? engine.max_power / engine.governed_speed
+                           : torque->number(any_engine_torque) / torque_rise;
+  const double peak = torque != nullptr ? torque->number(any_engine_torque) : torque_rise * rated;
   if (peak < rated) {
     torque->refuse(fmt::format(
         "the power needs {:.0f} N m at the governed speed. Give that or more, or less power.",
@@ -92,7 +93,7 @@ Engine read_engine(const Entry& table) {
   engine.inertia = inertia_per_torque * peak_torque(engine);
   engine.drag = drag_torque * peak_torque(engine);
   table.read("inertia", {1e-9, 1e6, "kg m²"}, engine.inertia);
-  table.read("drag", {0, any_torque.high, "N m"}, engine.drag);
+  table.read("drag", {0, any_engine_torque.high, "N m"}, engine.drag);
   return engine;
 }
 

@@ -18,7 +18,7 @@
 namespace berm {
 namespace {
 
-constexpr double rounding = 1e-9;  // Relative.
+constexpr double relative_rounding = 1e-9;
 
 ColumnRange read_columns(const Entry& entry) {
   const std::vector<Entry>& ends = entry.items(4, "[x0, y0, x1, y1]");
@@ -55,7 +55,7 @@ void read_layers(const Entry& description, Model& saved) {
           shares.items(soil_count(saved), "one for each soil")[soil].number({0, 1});
     }
     if (std::abs(std::accumulate(stratum.shares.begin(), stratum.shares.end(), 0.0) - 1) >
-        rounding) {
+        relative_rounding) {
       shares.refuse("make them add up to 1.");
     }
     saved.terrain.strata.push_back(stratum);
@@ -103,7 +103,7 @@ bool is_the_ground(const Entry& entry, const Model& saved) {
   const PerSoil shares = mixed ? strata.back().shares : PerSoil{1};
   for (int soil = 0; soil < soil_count(saved); ++soil) {
     const Entry* part = entry.find(soil_of(saved, soil).name);
-    if (!(std::abs((part != nullptr ? part->value : 0) / sum - shares[soil]) < rounding)) {
+    if (!(std::abs((part != nullptr ? part->value : 0) / sum - shares[soil]) < relative_rounding)) {
       return false;
     }
   }
@@ -118,7 +118,8 @@ void refuse_conflicts(const Entry& table, const Model& saved) {
   }
   const auto require_same = [&](const char* key, double value) {
     const Entry* entry = table.find(key);
-    if (entry != nullptr && std::abs(entry->number({0, 1e6, "m"}) - value) > rounding * value) {
+    if (entry != nullptr &&
+        std::abs(entry->number({0, 1e6, "m"}) - value) > relative_rounding * value) {
       entry->refuse(fmt::format("the volume's {} is {} m. Remove the key.", key, value));
     }
   };

@@ -18,7 +18,7 @@ namespace {
 using Vector2 = Eigen::Vector2d;
 using Area = Eigen::AlignedBox2d;
 
-constexpr double rounding = 1e-6;  // Of a column or a cell.
+constexpr double column_rounding = 1e-6;  // Of a column or a cell.
 
 struct Site {
   Terrain terrain;
@@ -52,7 +52,7 @@ Area read_region(const Entry& table, const Area& map) {
 void lay_columns(const Entry& table, const Area& area, const std::optional<Vector3>& focus,
                  Site& site) {
   const double resolution = site.terrain.resolution;
-  const Vector2 count = (area.sizes().array() / resolution + rounding).floor();
+  const Vector2 count = (area.sizes().array() / resolution + column_rounding).floor();
   const Entry& blamed = table.find("resolution") != nullptr ? *table.find("resolution") : table;
   if (count.minCoeff() < 1) {
     blamed.refuse(fmt::format(
@@ -193,7 +193,7 @@ void read_saved_ground(const Entry& table, Model saved, std::optional<Vector3> f
   Area area = whole;
   if (table.find("region") != nullptr) {
     area = read_region(table, whole.translated(offset)).translated(-offset).intersection(whole);
-    area.min() = (area.min().array() / size - rounding).ceil() * size;
+    area.min() = (area.min().array() / size - column_rounding).ceil() * size;
   }
   if (focus) {
     *focus -= saved.origin;
