@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "host/cli/commands.hpp"
+#include "host/dataset/generate.hpp"
 #include "host/episodes/scene_source.hpp"
 #include "host/io/scene_warnings.hpp"
 #include "host/io/summary.hpp"
@@ -184,7 +185,9 @@ void print_variables(const SceneSource& source, const Episode& first) {
 }  // namespace
 
 void check_scene(const SceneRequest& request) {
-  const SceneSource source(request.file, request.overrides);
+  const auto shared = std::make_shared<const SceneSource>(request.file, request.overrides);
+  const SceneSource& source = *shared;
+  check_dataset_plan(shared);
   const Scene& scene = source.scene();
   const std::vector<std::string> warnings = check_episodes(source);
   const Episode first = source.episode(scene.model.simulation.seed, 0);

@@ -1,12 +1,10 @@
 #include "host/cli/generate.hpp"
 
 #include <fmt/core.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <charconv>
-#include <cmath>
 #include <cstdio>
 #include <utility>
 
@@ -31,6 +29,7 @@ void read_shard_option(const std::string& text, GenerateOptions& options) {
 
 std::string size_text(std::uint64_t bytes) {
   const auto size = static_cast<double>(bytes);
+  if (size < 1e6) return fmt::format("{:.0f} kB", size / 1e3);
   return size < 1e9 ? fmt::format("{:.1f} MB", size / 1e6) : fmt::format("{:.2f} GB", size / 1e9);
 }
 
@@ -52,31 +51,21 @@ class DatasetProgress {
   }
 
   void update(const GenerateTally& tally) {
-    const double done = std::min(
-        (static_cast<double>(tally.finished) + tally.under_way) / static_cast<double>(tally.wanted),
-        1.0);
+    const double episodes = static_cast<double>(tally.finished) + tally.under_way;
+    const double done = tally.finished == tally.wanted
+                            ? 1
+                            : std::min(episodes / static_cast<double>(tally.wanted), 1.0);
     const bool last = tally.finished == tally.wanted && !std::exchange(ended_, true);
     if (done <= 0 || !(on_terminal_ || last || tally.wall_seconds >= next_line_)) return;
     next_line_ = std::min(2 * tally.wall_seconds, tally.wall_seconds + longest_silence);
-    const long left = std::lround(tally.wall_seconds * (1 - done) / done);
-    std::string line = fmt::format("{:3.0f}%  {}/{} episodes  {}  {}:{:02}:{:02} left",
-                                   std::floor(100 * done), tally.finished, tally.wanted,
-                                   size_text(tally.bytes), left / 3600, left / 60 % 60, left % 60);
-    if (on_terminal_) {
-      const std::string filled(static_cast<std::size_t>(done * bar_letters), '#');
-      line = fmt::format("[{:-<{}}] {}", filled, bar_letters, line).substr(0, columns());
-    }
-    std::fprintf(stderr, on_terminal_ ? "\r%s\033[K" : "%s\n", line.c_str());
+    show_progress(
+        done,
+        fmt::format("{}/{} episodes  {}", tally.finished, tally.wanted, size_text(tally.bytes)),
+        tally.wall_seconds * (1 - done) / done, on_terminal_);
   }
 
  private:
-  static constexpr std::size_t bar_letters = 24;
   static constexpr double longest_silence = 60;  ///< s
-
-  static std::size_t columns() {
-    winsize size{};
-    return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 1 ? size.ws_col - 1 : 79;
-  }
 
   void clear() const {
     if (on_terminal_) std::fputs("\r\033[K", stderr);

@@ -3,6 +3,7 @@
 
 #include "device/runtime/backend.hpp"
 #include "host/cli/commands.hpp"
+#include "host/dataset/shard_format.hpp"
 #include "host/io/raster/formats.hpp"
 #include "host/io/scene/output.hpp"
 #include "host/io/scene_reader.hpp"
@@ -53,9 +54,11 @@ void print_info() {
   print_backends();
   const std::string gdal = gdal_version();
   const std::string vdb = vdb_version();
-  fmt::print("\nHeight maps: {}\nVolumes: {}\nTerrain files: {}\n\n",
+  const std::string hdf5 = hdf5_version();
+  fmt::print("\nHeight maps: {}\nVolumes: {}\nDatasets: {}\nTerrain files: {}\n\n",
              gdal.empty() ? "none, as this build has no GDAL" : "through " + gdal,
              vdb.empty() ? "none, as this build has no OpenVDB" : "through " + vdb,
+             hdf5.empty() ? "none, as this build has no HDF5" : "through " + hdf5,
              fmt::join(terrain_file_extensions(), " "));
   print_soils();
   print_scenes();

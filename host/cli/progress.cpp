@@ -31,6 +31,16 @@ std::size_t usable_columns() {
 
 void tell(const std::string& line) { std::fprintf(stderr, "%s\n", line.c_str()); }
 
+void show_progress(double done, const std::string& detail, double seconds_left, bool as_bar) {
+  std::string line =
+      fmt::format("{:3.0f}%  {}  {} left", 100 * done, detail, clock_text(seconds_left));
+  if (as_bar) {
+    const std::string filled(static_cast<std::size_t>(done * bar_width), '#');
+    line = fmt::format("[{:-<{}}] {}", filled, bar_width, line).substr(0, usable_columns());
+  }
+  std::fprintf(stderr, as_bar ? "\r%s\033[K" : "%s\n", line.c_str());
+}
+
 Progress::Progress(std::int64_t total_steps, std::int64_t first_step, double first_time)
     : total_steps_(total_steps),
       first_step_(first_step),
@@ -56,14 +66,10 @@ void Progress::update(std::int64_t steps, double simulated_seconds, double stepp
   const double elapsed = std::chrono::duration<double>(now - start_).count();
   const double left = elapsed * static_cast<double>(total_steps_ - steps) /
                       static_cast<double>(steps - first_step_);
-  std::string line =
-      fmt::format("{:3.0f}%  {:.1f} s  {:.3g}x real time  {} left", 100 * done, simulated_seconds,
-                  (simulated_seconds - first_time_) / stepping_seconds, clock_text(left));
-  if (on_terminal_) {
-    const std::string filled(static_cast<std::size_t>(done * bar_width), '#');
-    line = fmt::format("[{:-<{}}] {}", filled, bar_width, line).substr(0, usable_columns());
-  }
-  std::fprintf(stderr, on_terminal_ ? "\r%s\033[K" : "%s\n", line.c_str());
+  show_progress(done,
+                fmt::format("{:.1f} s  {:.3g}x real time", simulated_seconds,
+                            (simulated_seconds - first_time_) / stepping_seconds),
+                left, on_terminal_);
 }
 
 }  // namespace berm

@@ -10,6 +10,9 @@ namespace berm {
 /// Prints a line. A message that nobody is there to read is no reason to fail.
 void tell(const std::string& line);
 
+/// How much is `done`, from 0 to 1, as a bar that the next call draws over, or as a plain line.
+void show_progress(double done, const std::string& detail, double seconds_left, bool as_bar);
+
 /// A bar on a terminal; anywhere else, a line at each quarter.
 class Progress {
  public:

@@ -31,6 +31,7 @@ constexpr double host_bytes_per_world = 1e6;
 /// Of all the memory there is. The rest is for other programs, and for bad guesses.
 constexpr double planned_share = 0.7;
 constexpr std::chrono::milliseconds news_interval{100};
+constexpr double unexplained_wait = 2;  // s
 
 /// What one world of the scene shows about a dataset of it.
 struct Sounding {
@@ -147,11 +148,16 @@ class GenerateJob {
     const ShardMap& shards = world_.blueprint.shards;
     const std::int64_t episodes = folder_ ? folder_->episodes() : options_.episodes;
     std::deque<WorkBoard::Run> runs;
+    const Moment began = std::chrono::steady_clock::now();
+    bool explained = false;
     for (std::int64_t shard = options_.job; shards.start_of(shard) < options_.episodes;
          shard += options_.jobs) {
       if (listener_.wants_stop()) {
         tally_.stopped = true;
         break;
+      }
+      if (seconds_from(began) > unexplained_wait && !std::exchange(explained, true)) {
+        listener_.note("Checking the shards that are there already.");
       }
       const std::int64_t length = shards.length_of(shard, episodes);
       const auto state = folder_ ? folder_->check(shard) : ShardFile::State::missing;
@@ -277,6 +283,10 @@ std::vector<BackendOptions> choose_devices(const BackendOptions& backend, std::v
   return devices;
 }
 
+void check_dataset_plan(const std::shared_ptr<const SceneSource>& source) {
+  if (source->scene().dataset) sound_out(source);
+}
+
 GenerateTally generate_dataset(const std::shared_ptr<const SceneSource>& source,
                                const GenerateOptions& options, const GenerateListener& listener) {
   check_generate_options(options);
@@ -286,7 +296,7 @@ GenerateTally generate_dataset(const std::shared_ptr<const SceneSource>& source,
     const bool full = error.code() == std::errc::no_space_on_device ||
                       error.code() == std::errc::file_too_large || error.code().value() == EDQUOT;
     throw std::runtime_error(fmt::format(
-        "{}. The shards that were finished are whole. {}, and run the same command to go on.",
+        "{}. {}, and run the same command to go on. The shards that were finished are whole.",
         error.what(), full ? "The disk is full, or a quota is reached: make room" : "Mend that"));
   }
 }

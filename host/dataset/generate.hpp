@@ -54,6 +54,9 @@ struct GenerateListener {
 /// listed. They share its threads. Throws InputError.
 std::vector<BackendOptions> choose_devices(const BackendOptions& backend, std::vector<int> gpus);
 
+/// Throws InputError if the scene's `[dataset]` names a channel that it lacks.
+void check_dataset_plan(const std::shared_ptr<const SceneSource>& source);
+
 /// Throws InputError for a bad plan or a folder that holds something else, before changing it.
 /// Whatever is thrown, the shards that were finished are whole.
 GenerateTally generate_dataset(const std::shared_ptr<const SceneSource>& source,

@@ -346,6 +346,16 @@ def test_a_folder_of_another_dataset_is_refused_untouched(copy, option, cause):
     assert inodes(copy) == {name: before[name] for name in SHARDS}
 
 
+def test_a_file_that_only_a_sensor_reads_is_part_of_the_scene(out, tmp_path):
+    target = tmp_path / "target.asc"
+    header = "ncols 2\nnrows 2\nxllcorner -1\nyllcorner -1\ncellsize 1\n"
+    options = [*BRIEF, "--set", f"sensor.plan={{ type = 'cut_fill', height_map = '{target}' }}"]
+    target.write_text(header + "0 0\n0 -0.1\n")
+    generate(out, *options, episodes=1)
+    target.write_text(header + "0 0\n0 -0.2\n")
+    assert "another scene" in generate(out, *options, episodes=1, status=2)
+
+
 def test_a_scene_may_move_and_gain_comments(copy, tmp_path):
     scene = tmp_path / "moved.toml"
     scene.write_text(SCENE.read_text().replace("\n", "  # Noted.\n"))
@@ -404,6 +414,12 @@ def test_a_batch_that_outgrows_its_memory_shrinks_and_records_no_such_fault(out,
     assert checksums(out) == checksums(tmp_path / "roomy")
     assert "does not fit in memory, even alone" in tightly(tmp_path / "none", 1, status=1)
     assert checksums(tmp_path / "none") == {}
+
+
+def test_berm_check_finds_a_misspelt_channel(run_berm):
+    done = run_berm("check", SCENE, "--set", "dataset.channels=['paylod']")
+    assert done.returncode == 2
+    assert 'Did you mean "payload"' in done.stderr
 
 
 def test_a_file_is_no_folder(out):
