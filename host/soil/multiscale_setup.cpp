@@ -10,7 +10,8 @@
 
 namespace berm {
 
-MultiscaleSetup::MultiscaleSetup(std::shared_ptr<const Model> scene, MeshFields& fields)
+MultiscaleSetup::MultiscaleSetup(std::shared_ptr<const Model> scene, MeshFields& fields,
+                                 MeasuredTools& measured)
     : model(std::move(scene)),
       rules(make_rules(*model)),
       shapes(*model, fields),
@@ -19,7 +20,7 @@ MultiscaleSetup::MultiscaleSetup(std::shared_ptr<const Model> scene, MeshFields&
   std::vector<ActiveZone> zones;
   for (int body = 0; body < std::ssize(model->bodies); ++body) {
     if (!model->bodies[body].tool) continue;
-    tools.push_back(measure_tool(*model, body));
+    tools.push_back(measured.of(*model, body));
     ToolCoupling(*model, tools.back(), 0).start(ground, zones.emplace_back());
   }
   make_room_for_bodies(*model, ground, zones, seed);
@@ -33,13 +34,13 @@ MultiscaleCommons::MultiscaleCommons(const std::shared_ptr<const Model>& first, 
     : backend_(backend),
       budget_(memory_limit),
       fields_(backend),
-      first_(std::make_shared<const MultiscaleSetup>(first, fields_)),
+      first_(std::make_shared<const MultiscaleSetup>(first, fields_, tools_)),
       survey_(DeviceArray<float>::sharing(backend, first->terrain.survey.heights.values())) {}
 
 std::shared_ptr<const MultiscaleSetup> MultiscaleCommons::setup_for(
     const std::shared_ptr<const Model>& model) {
   if (model == first_->model) return first_;
-  auto setup = std::make_shared<const MultiscaleSetup>(model, fields_);
+  auto setup = std::make_shared<const MultiscaleSetup>(model, fields_, tools_);
   const Census& own = setup->census;
   const Census& common = first_->census;
   if (own.shapes != common.shapes || own.zones != common.zones || own.presses != common.presses) {

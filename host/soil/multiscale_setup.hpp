@@ -6,13 +6,13 @@
 #include "device/device_array.hpp"
 #include "device/soil_batch.hpp"
 #include "host/soil/body_shapes.hpp"
-#include "host/soil/tool_geometry.hpp"
+#include "host/soil/measured_tools.hpp"
 
 namespace berm {
 
 /// What follows from one model.
 struct MultiscaleSetup {
-  MultiscaleSetup(std::shared_ptr<const Model> scene, MeshFields& fields);
+  MultiscaleSetup(std::shared_ptr<const Model> scene, MeshFields& fields, MeasuredTools& measured);
 
   std::shared_ptr<const Model> model;
   SoilRules rules;
@@ -41,6 +41,7 @@ class MultiscaleCommons {
   Backend& backend_;
   MemoryBudget budget_;
   MeshFields fields_;
+  MeasuredTools tools_;
   std::shared_ptr<const MultiscaleSetup> first_;
   DeviceArray<float> survey_;
 };

@@ -92,10 +92,11 @@ TEST_P(WorldsOn, ADigInSlot37Of64IsTheDigAlone) {
   EXPECT_EQ(batch.state_hashes(worlds), expected);
 }
 
-TEST_P(WorldsOn, EachHasItsOwnSurveySoilsAndPiles) {
+TEST_P(WorldsOn, EachHasItsOwnSurveySoilsPilesAndBucket) {
   Model hilly =
       *coarse_scoop({"terrain.layers=[{ soil = 'sand-1', thickness = 0.2 }]",
-                     "pile.heap={ position = [-1.0, 0.0], height = 0.3, soil = 'gravel-1' }"});
+                     "pile.heap={ position = [-1.0, 0.0], height = 0.3, soil = 'gravel-1' }",
+                     "body.bucket.shapes[1].position=[-0.6, 0.0, 0.45]"});
   Survey& survey = hilly.terrain.survey;
   survey = {2, 1, survey.cell_x / 2, survey.cell_y, survey.west, survey.south, {-0.05F, 0.1F}};
   const std::array models{coarse_scoop(), shared(hilly)};
