@@ -348,7 +348,7 @@ def test_a_folder_of_another_dataset_is_refused_untouched(copy, option, cause):
 
 def test_a_file_that_only_a_sensor_reads_is_part_of_the_scene(out, tmp_path):
     target = tmp_path / "target.asc"
-    header = "ncols 2\nnrows 2\nxllcorner -1\nyllcorner -1\ncellsize 1\n"
+    header = "ncols 2\nnrows 2\nxllcorner -2\nyllcorner -2\ncellsize 2\n"
     options = [*BRIEF, "--set", f"sensor.plan={{ type = 'cut_fill', height_map = '{target}' }}"]
     target.write_text(header + "0 0\n0 -0.1\n")
     generate(out, *options, episodes=1)
