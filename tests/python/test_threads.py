@@ -27,6 +27,7 @@ def no_forced_switches():
 
 def lets_others_run(call, tries=2000):
     """Whether a thread that waits for the GIL gets it during some `call()`."""
+    call()  # The first may import something, which lets go of the GIL too.
     gate, ran = threading.Lock(), []
     gate.acquire()
     waiter = threading.Thread(target=lambda: ran.append(gate.acquire()))
