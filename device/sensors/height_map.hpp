@@ -25,7 +25,7 @@ BERM_INLINE int height_reading(const World& w, const HeightMapJob& job, int cell
   const float height = float_with(flip_negative(job.heights[cell]));
   if (job.from_survey == 0) return bits_of(static_cast<float>(height - job.datum));
   const Float3 point = cell_centre(job.grid, cell % job.grid.columns, cell / job.grid.columns);
-  return bits_of(height - ground_at<&Column::start>(w.surface, point.x, point.y).height);
+  return bits_of(height - sensed_ground<&Column::start>(w.surface, point.x, point.y).height);
 }
 
 struct HeightMapKernel {
@@ -45,7 +45,7 @@ struct HeightMapKernel {
     const LevelGrid grid = job.grid;
     team.for_each(heights.size, [&](int cell) {
       const Float3 point = cell_centre(grid, cell % grid.columns, cell / grid.columns);
-      const GroundPoint ground = ground_at(w.surface, point.x, point.y);
+      const GroundPoint ground = sensed_ground(w.surface, point.x, point.y);
       heights[cell] = ground.exists ? flip_negative(bits_of(ground.height)) : no_reading_bits;
     });
     team.for_each(job.sees_moving_soil != 0 ? moving_count(w) : 0, [&](int i) {

@@ -26,9 +26,9 @@ BERM_FN Float3 tinted(const Float3& colour, const Makeup& makeup) {
 BERM_FN Sighting sight_ground(const Surface& surface, const Ray& ray, float distance) {
   const Site& site = surface.site;
   const Float3 point = point_on(ray, distance);
-  const GroundPoint ground = ground_at(surface, point.x, point.y);
-  const float intact = ground_at<&Column::intact>(surface, point.x, point.y).height;
-  const float start = ground_at<&Column::start>(surface, point.x, point.y).height;
+  const GroundPoint ground = sensed_ground(surface, point.x, point.y);
+  const float intact = sensed_ground<&Column::intact>(surface, point.x, point.y).height;
+  const float start = sensed_ground<&Column::start>(surface, point.x, point.y).height;
   const Column column =
       read_column(surface, column_under(site, point.x), column_under(site, point.y));
   const float sharpness = 5 * site.voxels_per_metre;

@@ -44,7 +44,10 @@ struct Interval {
 /// Those of [0, count) that lie from `low` to `high`, with a little slack for rounding.
 BERM_INLINE Interval indices_within(float low, float high, int count) {
   constexpr float slack = 0.01F;
-  return {larger(floor_to_int(low - slack) + 1, 0), smaller(floor_to_int(high + slack) + 1, count)};
+  const auto above = [&](float place) {
+    return static_cast<int>(clamped(place + 1, 0.0F, static_cast<float>(count)));
+  };
+  return {above(low - slack), above(high + slack)};
 }
 
 /// The pixels along one axis of a picture that lie between the tangents to a sphere. Its centre is

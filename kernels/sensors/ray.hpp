@@ -2,8 +2,8 @@
 #pragma once
 
 #include "kernels/contact/particle.hpp"
+#include "kernels/sensors/ground_height.hpp"
 #include "kernels/shapes/moving_shape.hpp"
-#include "kernels/voxel/surface.hpp"
 
 namespace berm {
 
@@ -156,7 +156,7 @@ struct Probe {
 
 BERM_FN Probe probe_ground(const Ray& ray, const Surface& surface, float distance) {
   const Float3 point = point_on(ray, distance);
-  const GroundPoint ground = ground_at(surface, point.x, point.y);
+  const GroundPoint ground = sensed_ground(surface, point.x, point.y);
   return {distance, ground.exists ? point.z - ground.height : no_hit};
 }
 

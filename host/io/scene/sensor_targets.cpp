@@ -4,10 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
-#include <mutex>
 
 #include "host/io/raster/height_map.hpp"
+#include "host/io/scene/memo.hpp"
 #include "host/io/scene/site.hpp"
 #include "host/io/scene/values.hpp"
 #include "host/model/queries.hpp"
@@ -107,22 +106,14 @@ TargetRaster load_target_raster(const Entry& entry, const std::filesystem::path&
 std::shared_ptr<const TargetRaster> shared_target_raster(const Entry& table, const Entry& entry,
                                                          const std::filesystem::path& file,
                                                          const Eigen::AlignedBox2d& area) {
-  static std::mutex mutex;
-  static std::map<std::string, std::weak_ptr<const TargetRaster>> loaded;
   const ImageScale scale = read_image_scale(table);
-  const ImageScale::Pair cell = scale.cell_size.value_or(ImageScale::Pair{});
-  const ImageScale::Pair range = scale.height_range.value_or(ImageScale::Pair{});
-  std::error_code ignored;
-  const std::string key = fmt::format(
-      "{} {} {} {} {} {} {} {}", corners_text(area), cell.first, cell.second, range.first,
-      range.second, std::filesystem::file_size(file, ignored),
-      std::filesystem::last_write_time(file, ignored).time_since_epoch().count(), file.string());
-  const std::scoped_lock lock(mutex);
-  if (auto raster = loaded[key].lock()) return raster;
-  std::erase_if(loaded, [](const auto& item) { return item.second.expired(); });
-  auto raster = std::make_shared<const TargetRaster>(load_target_raster(entry, file, scale, area));
-  loaded[key] = raster;
-  return raster;
+  Digest key = memo_key("target").text(file.native()).text(corners_text(area));
+  for (const auto& pair : {scale.cell_size, scale.height_range}) {
+    key.number(pair ? pair->first : 0).number(pair ? pair->second : 0);
+  }
+  return reused(key, [&] {
+    return std::make_shared<const TargetRaster>(load_target_raster(entry, file, scale, area));
+  });
 }
 
 void check_target_raster(const Entry& entry, const TargetRaster& raster,

@@ -8,8 +8,6 @@
 
 namespace berm {
 
-/// A raster is read from its file only if no model holds it already. Several threads may ask at
-/// once.
 CutFillSensor read_target(const Entry& table, const std::filesystem::path& folder,
                           const Model& model);
 
