@@ -523,6 +523,14 @@ def test_the_reader_finds_damage_in_what_it_reads(copy):
         berm.Dataset(copy)[0]
 
 
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_manifest_that_was_laid_out_anew_still_serves(reference, copy, indent):
+    (copy / "manifest.json").write_text(json.dumps(manifest_of(copy), indent=indent))
+    steps = [entry["steps"] for entry in manifest_of(reference)["episodes"]]
+    assert [item["steps"] for item in berm.Dataset(copy, "time")] == steps
+    assert "Nothing to do" in generate(copy)
+
+
 def test_a_later_format_is_refused(copy):
     path = copy / "manifest.json"
     path.write_text(path.read_text().replace('"format": 1,', '"format": 2,'))

@@ -6,6 +6,7 @@ import json
 import math
 import operator
 import os
+import re
 import zlib
 from collections import OrderedDict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -26,6 +27,10 @@ _MOST_OPEN_FILES = 64
 _MEND = "Run the same berm generate command again, which makes what is missing or damaged."
 _GROUPS = {"action": "actions", "signal": "signals", "sensor": "sensors", "particles": "particles"}
 _FACTS = ("episode", "start", "steps", "fault", "variables")
+_COLUMNS = ("episode", "steps", "fault")
+_EPISODE_LINE = re.compile(
+    rb'    \{"episode": (\d+), "seed": \d+, "file": "[^"]+", "steps": (\d+), "fault": (\d+), '
+)
 
 _Item = dict[str, NDArray[Any]]
 _Json = dict[str, Any]
@@ -229,20 +234,28 @@ def _check_size(folder: Path, shard: _Json) -> Path:
     return path
 
 
-def _shrink_episode(entry: _Json) -> Any:
-    """Keeps three numbers of an episode's entry, so that a million take little memory."""
-    if "state_hash" in entry and isinstance(entry.get("values"), dict):
-        return entry["episode"], entry["steps"], entry["fault"]
-    return entry
+def _split_manifest(path: Path) -> tuple[Any, list[tuple[int, ...]]]:
+    """Its JSON, and three numbers for each episode that is written as berm writes them.
+
+    Those lines are left out of the JSON, since a million of them are gigabytes.
+    """
+    others, rows = [], []
+    with path.open("rb") as file:
+        for line in file:
+            if found := _EPISODE_LINE.match(line):
+                rows.append(tuple(map(int, found.groups())))
+            else:
+                others.append(line)
+    return json.loads(b"".join(others)), rows
 
 
 def _read_manifest(path: Path) -> tuple[_Json, NDArray[Any]]:
     try:
-        manifest = json.loads(path.read_bytes(), object_hook=_shrink_episode)
+        manifest, rows = _split_manifest(path)
         version = operator.index(manifest["format"]) if manifest["kind"] == "berm dataset" else 0
         if version == _FORMAT and manifest.keys() >= {"identity", "channels", "complete", "shards"}:
-            columns = [("episode", np.int64), ("steps", np.int64), ("fault", np.int64)]
-            return manifest, np.array(manifest.pop("episodes"), dtype=columns)
+            rows += [tuple(entry[name] for name in _COLUMNS) for entry in manifest.pop("episodes")]
+            return manifest, np.array(rows, dtype=[(name, np.int64) for name in _COLUMNS])
     except OSError as error:
         raise InputError(
             f"Cannot read {path}: {error.strerror}. Give the folder that berm generate wrote."
