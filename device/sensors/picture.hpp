@@ -29,7 +29,7 @@ struct PictureKernel {
     mark_moving_soil(team, w, scenery, Fan{lens}, picture.marks);
     team.for_each(picture.pixels.size, [&](int pixel) {
       const Ray ray = ray_through(lens, pixel % lens.width, pixel / lens.width);
-      const Hit hit = first_hit(w, scenery, ray, picture.marks[pixel], picture.range, no_hit);
+      const RayHit hit = first_hit(w, scenery, ray, picture.marks[pixel], picture.range, no_hit);
       const float far = hit.distance / picture.range;
       picture.pixels[pixel] = shade(w, scenery, ray, hit, sun, far * far);
     });

@@ -6,7 +6,7 @@
 namespace berm {
 
 /// The values of a segmentation. Body i is `first_body` + i.
-enum class Segment : int { sky, ground, loose_soil, moving_soil, first_body };
+enum class SegmentId : int { sky, ground, loose_soil, moving_soil, first_body };
 
 /// An output that is not wanted is empty.
 struct RayJob {
@@ -44,21 +44,21 @@ BERM_STAGE float find_ceiling(Team& team, const Surface& surface, int rays) {
   return to_metres(site, top.ticks + margin);
 }
 
-BERM_FN int segment_of(const World& w, const Scenery& scenery, const Ray& ray, const Hit& hit) {
+BERM_FN int segment_of(const World& w, const Scenery& scenery, const Ray& ray, const RayHit& hit) {
   constexpr int thinnest_loose = ticks_per_voxel / 10;
-  if (hit.met == Met::nothing) return static_cast<int>(Segment::sky);
-  if (hit.met == Met::moving_soil) return static_cast<int>(Segment::moving_soil);
+  if (hit.met == Met::nothing) return static_cast<int>(SegmentId::sky);
+  if (hit.met == Met::moving_soil) return static_cast<int>(SegmentId::moving_soil);
   if (hit.met == Met::shape) {
-    return static_cast<int>(Segment::first_body) + scenery.shapes[hit.index].body;
+    return static_cast<int>(SegmentId::first_body) + scenery.shapes[hit.index].body;
   }
   const Float3 point = point_on(ray, hit.distance);
   const int x = column_under(w.surface.site, point.x);
   const int y = column_under(w.surface.site, point.y);
   const int tile = find_tile(w.surface, x, y);
-  if (tile == none) return static_cast<int>(Segment::ground);
+  if (tile == none) return static_cast<int>(SegmentId::ground);
   const Column& column = w.surface.tiles[tile].columns[place_in_tile(x, y)];
   const bool loose = column.height - column.intact > thinnest_loose;
-  return static_cast<int>(loose ? Segment::loose_soil : Segment::ground);
+  return static_cast<int>(loose ? SegmentId::loose_soil : SegmentId::ground);
 }
 
 struct RayReading {
@@ -70,7 +70,7 @@ struct RayReading {
 
 BERM_INLINE RayReading blank_reading() {
   const float nan = no_reading();
-  return {nan, 0, static_cast<int>(Segment::sky), {nan, nan, nan}};
+  return {nan, 0, static_cast<int>(SegmentId::sky), {nan, nan, nan}};
 }
 
 BERM_FN RayReading read_ray(const World& w, const RayJob& job, int index, float ceiling) {
@@ -79,7 +79,7 @@ BERM_FN RayReading read_ray(const World& w, const RayJob& job, int index, float 
   const int y = index / fan.lens.width;
   const Ray ray = ray_through(fan, x, y);
   const float scale = is_lidar(fan) ? 1 : dot(ray.direction, fan.lens.forward);
-  const Hit hit = first_hit(w, job.scenery, ray, job.marks[index], job.range / scale, ceiling);
+  const RayHit hit = first_hit(w, job.scenery, ray, job.marks[index], job.range / scale, ceiling);
   const bool met = hit.met != Met::nothing;
   RayReading reading = blank_reading();
   reading.distance = met ? smaller(magnitude(hit.distance * scale), job.range) : job.range;

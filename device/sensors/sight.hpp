@@ -25,7 +25,7 @@ struct Scenery {
 
 enum class Met : int { nothing, ground, moving_soil, shape };
 
-struct Hit {
+struct RayHit {
   float distance;
   Met met;
   int index;  ///< Of the moving soil or the shape.
@@ -57,7 +57,7 @@ BERM_STAGE void mark_moving_soil(Team& team, const World& w, const Scenery& scen
 }
 
 /// The nearer of `hit` and the first shape on the ray.
-BERM_FN Hit hit_shapes(const Scenery& scenery, const Ray& ray, Hit hit) {
+BERM_FN RayHit hit_shapes(const Scenery& scenery, const Ray& ray, RayHit hit) {
   const int runs = scenery.runs.size;
   for (int r = 0; r < larger(runs, 1); ++r) {
     if (runs > 0 && cast_at(ray, scenery.runs[r].bound) >= hit.distance) continue;
@@ -71,16 +71,16 @@ BERM_FN Hit hit_shapes(const Scenery& scenery, const Ray& ray, Hit hit) {
 }
 
 /// No ground is as high as `ceiling`.
-BERM_FN Hit first_hit(const World& w, const Scenery& scenery, const Ray& ray, std::uint64_t mark,
-                      float range, float ceiling) {
-  Hit hit{range, Met::nothing, none};
+BERM_FN RayHit first_hit(const World& w, const Scenery& scenery, const Ray& ray, std::uint64_t mark,
+                         float range, float ceiling) {
+  RayHit hit{range, Met::nothing, none};
   const float marked = float_with(static_cast<int>(mark >> 32U));
   if (mark != no_mark && marked < range) {
     hit = {marked, Met::moving_soil, static_cast<int>(mark & 0xFFFFFFFFU)};
   }
   hit = hit_shapes(scenery, ray, hit);
   const float distance = cast_at(ray, w.surface, hit.distance, ceiling);
-  return distance < hit.distance ? Hit{distance, Met::ground, none} : hit;
+  return distance < hit.distance ? RayHit{distance, Met::ground, none} : hit;
 }
 
 BERM_FN Float3 colour_of(Livery livery) {
@@ -91,7 +91,7 @@ BERM_FN Float3 colour_of(Livery livery) {
 }
 
 BERM_FN Sighting sighting_of(const World& w, const Scenery& scenery, const Ray& ray,
-                             const Hit& hit) {
+                             const RayHit& hit) {
   if (hit.met == Met::ground) return sight_ground(w.surface, ray, hit.distance);
   if (hit.met == Met::moving_soil) {
     return {hit.distance, unit(point_on(ray, hit.distance) - moving_position(w, hit.index)),
@@ -109,8 +109,8 @@ BERM_FN Sighting sighting_of(const World& w, const Scenery& scenery, const Ray& 
 
 /// Red is the low byte, then green and blue. `sun` is the unit vector towards it, and `haze` the
 /// share of the sky's colour. Only bodies cast shadows.
-BERM_FN std::uint32_t shade(const World& w, const Scenery& scenery, const Ray& ray, const Hit& hit,
-                            const Float3& sun, float haze) {
+BERM_FN std::uint32_t shade(const World& w, const Scenery& scenery, const Ray& ray,
+                            const RayHit& hit, const Float3& sun, float haze) {
   Float3 colour{0.84F, 0.89F, 0.94F};
   if (hit.met != Met::nothing) {
     const Sighting seen = sighting_of(w, scenery, ray, hit);
