@@ -19,7 +19,7 @@ target_link_libraries(berm_cases PUBLIC berm_scene berm_simulation PRIVATE fmt::
 add_library(berm_bench STATIC json.cpp machine.cpp suites.cpp tables.cpp
   timing/beds.cpp timing/dig.cpp timing/own_run.cpp timing/rounds.cpp timing/scoop.cpp
   timing/batch.cpp timing/machines.cpp timing/site.cpp timing/tape.cpp timing/writing.cpp
-  validation/earthworks.cpp validation/forces.cpp validation/parity.cpp)
+  validation/earthworks.cpp validation/episodes.cpp validation/forces.cpp validation/parity.cpp)
 target_compile_definitions(berm_bench PRIVATE BERM_VERSION="${PROJECT_VERSION}")
 target_link_libraries(berm_bench PUBLIC berm_cases
   PRIVATE berm_api berm_dataset berm_raster fmt::fmt nlohmann_json::nlohmann_json)

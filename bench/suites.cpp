@@ -49,6 +49,7 @@ constexpr std::array validations{
     Validation{"scoop", validate_scoop, Set::quick},
     Validation{"strip", validate_strip, Set::quick},
     Validation{"heap", validate_heap, Set::quick},
+    Validation{"episodes", validate_episodes, Set::quick},
     Validation{"parity", validate_parity, Set::on_request},
     Validation{"parity-short", validate_parity_short, Set::quick},
 };

@@ -2,9 +2,7 @@
 
 #include <stdexcept>
 
-#include "bench/cases/scene_text.hpp"
-#include "bench/cases/temporary_folder.hpp"
-#include "host/io/output_file.hpp"
+#include "bench/cases/scene_files.hpp"
 #include "host/io/scene_reader.hpp"
 #include "host/model/mechanism.hpp"
 
@@ -15,12 +13,7 @@ Model shipped_scene(std::string_view name, const std::vector<std::string>& overr
   const std::string file = std::string(name) + ".toml";
   if (text.find("machines/") == std::string_view::npos) return parse_scene(text, file, overrides);
   const TemporaryFolder folder;
-  std::filesystem::create_directory(folder.path() / "machines");
-  for (const std::string machine :
-       {"machines/dozer", "machines/excavator", "machines/loader", "machines/truck"}) {
-    write_file(folder.path() / (machine + ".toml"), scene_text(machine));
-  }
-  return parse_scene(text, folder.path() / file, overrides);
+  return read_scene(write_scene(folder, std::string(name)), overrides);
 }
 
 Model moved_across_grid(Model model, double heading, const Vector3& shift) {

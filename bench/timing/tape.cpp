@@ -4,10 +4,9 @@
 #include <array>
 
 #include "bench/cases/fault.hpp"
-#include "bench/cases/scene_text.hpp"
+#include "bench/cases/scene_files.hpp"
 #include "device/runtime/host_machine.hpp"
 #include "host/api/episode_batch.hpp"
-#include "host/io/output_file.hpp"
 
 namespace berm::bench {
 namespace {
@@ -28,14 +27,6 @@ std::array<double, 2> busy_seconds(const Batch& batch) {
   return sums;
 }
 
-SimulationOptions options_for(const BackendOptions& backend, int worlds) {
-  constexpr std::array names{"auto", "cuda", "cpu", "checked"};
-  return {.worlds = worlds,
-          .backend = names[static_cast<std::size_t>(backend.kind)],
-          .threads = backend.threads,
-          .device = backend.device};
-}
-
 void refuse_faults(const Simulation& simulation) {
   for (int world = 0; world < simulation.worlds(); ++world) {
     if (const std::string fault = simulation.fault_message(world); !fault.empty())
@@ -45,11 +36,7 @@ void refuse_faults(const Simulation& simulation) {
 
 }  // namespace
 
-Tape::Tape() : scene_(folder_.path() / "dig-random.toml") {
-  write_file(scene_, scene_text("dig-random"));
-  std::filesystem::create_directory(folder_.path() / "machines");
-  write_file(folder_.path() / "machines/mini-excavator.toml",
-             scene_text("machines/mini-excavator"));
+Tape::Tape() : scene_(write_scene(folder_, "dig-random")) {
   Simulation alone(scene_, options_for({.kind = BackendKind::cpu, .threads = 1}, 1));
   const Batch& batch = alone.internals().batch();
   for (int episode = 0; episode < episodes; ++episode) {

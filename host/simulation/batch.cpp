@@ -27,6 +27,16 @@ void explaining_memory(const Action& action) {
   }
 }
 
+/// Named, unless the program has mended it since.
+std::string bad_control(HostState& world) {
+  const Controls& controls = world.machines.controls();
+  for (std::size_t i = 0; i < controls.motors.size(); ++i) {
+    if (std::isfinite(controls.motors[i].value_or(MotorCommand{}).value)) continue;
+    return fmt::format("the command for the joint \"{}\"", world.model->joints[i].name);
+  }
+  return world.machines.controls_are_finite() ? "a control" : "a driveline's control";
+}
+
 }  // namespace
 
 Batch::Batch(const std::shared_ptr<const Model>& model, const BatchOptions& options)
@@ -161,7 +171,7 @@ std::string Batch::fault(int world) const {
     case FaultCode::no_fault:
       break;
     case FaultCode::bad_command:
-      return "a control was NaN or infinite";
+      return fmt::format("{} was NaN or infinite", bad_control(parts_->state_of(world)));
     case FaultCode::body_runaway:
       return "a body's speed is no longer finite, or is beyond any machine's";
     case FaultCode::particle_runaway:

@@ -142,7 +142,7 @@ TEST(Api, ANanActionFlagsThatWorldAloneAndItCanBeReset) {
   alone.step(30);
   EXPECT_THAT(values_of<std::int32_t>(simulation, "fault"), ElementsAre(0, 1, 2, 0));
   EXPECT_THAT(values_of<std::int64_t>(simulation, "step"), ElementsAre(30, 20, 20, 30));
-  EXPECT_THAT(simulation.fault_message(1), HasSubstr("NaN"));
+  EXPECT_THAT(simulation.fault_message(1), HasSubstr("\"arm\" was NaN"));
   EXPECT_EQ(simulation.state_hash(3), alone.state_hash(0));
   simulation.reset({false, true, true, false});
   simulation.step(30);

@@ -67,7 +67,7 @@ no_gpu=$skip_reason
 # The limits, with the grace before each kill and the query above, add up to 476 s.
 part info 10 bin/berm info
 part runtime 30 bash -c "$runtime_tests" bash "$backend"
-part parity 90 bin/berm validate parity --backend "$backend" --json "$out/parity.json"
+part parity 90 bin/berm validate parity episodes --backend "$backend" --json "$out/parity.json"
 part bench 140 bin/berm bench bed-1k bed-10k dig batch --backend "$backend" --json "$out/bench.json"
 
 if [[ $backend != cuda ]]; then
@@ -77,7 +77,7 @@ elif [[ -z $skip_reason ]] && ! command -v compute-sanitizer >/dev/null; then
 fi
 for tool in memcheck racecheck synccheck initcheck; do
   part "$tool" 45 compute-sanitizer --tool "$tool" --error-exitcode 1 \
-    bin/berm validate parity-short --backend cuda
+    bin/berm validate parity-short episodes --backend cuda
 done
 
 echo "The results are in $out"
