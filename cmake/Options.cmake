@@ -2,7 +2,8 @@
 add_library(berm_options INTERFACE)
 target_include_directories(berm_options INTERFACE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 
-set(cxx_flags -Wall -Wextra -Wshadow -ffp-contract=off -fno-math-errno)
+# The last two change no value. They let square roots and floors be single instructions.
+set(cxx_flags -Wall -Wextra -Wshadow -ffp-contract=off -fno-math-errno -fno-trapping-math)
 set(cuda_flags --fmad=false --ftz=false --prec-div=true --prec-sqrt=true --expt-relaxed-constexpr
   -Xcompiler=-Wall,-Wextra,-Wshadow,-ffp-contract=off)
 if(BERM_WERROR)

@@ -81,7 +81,7 @@ void SoilBatch::allocate(const Layout& layout) {
   }
   queue_->upload(views_.get(), views.get(), sizeof(World) * worlds_);
   queue_->wait();
-  record();
+  recorded_ = false;
 }
 
 World SoilBatch::view_of(int world) const {
@@ -103,7 +103,7 @@ Schedule SoilBatch::schedule() const {
 
 void SoilBatch::set_spread(Spread spread) {
   spread_ = spread;
-  record();
+  recorded_ = false;
 }
 
 void SoilBatch::send() {
@@ -121,12 +121,23 @@ void SoilBatch::receive() {
                    layout_.end_of(Role::outbound) - begin);
 }
 
-void SoilBatch::record() {
-  queue_->record([&] {
+void SoilBatch::replay() {
+  const auto step = [&] {
     send();
     for (int stage = first_index; stage < stage_count; ++stage) launch(static_cast<Stage>(stage));
     receive();
-  });
+  };
+  // Another library's thread can spoil a capture, and a graph takes memory. Then this step goes
+  // without one, and a lasting failure shows there.
+  try {
+    if (!recorded_) queue_->record(step);
+    recorded_ = true;
+  } catch (const std::runtime_error&) {
+    return step();
+  } catch (const std::bad_alloc&) {
+    return step();
+  }
+  queue_->replay();
 }
 
 void SoilBatch::starve(int world) {
@@ -163,18 +174,18 @@ void SoilBatch::run_seeds(Span<const WorldSeed> seeds) {
     if (seeds.size > 0) {
       send();
       queue_->launch<SeedKernel>({views(), seeds}, seeds.size, schedule());
-      queue_->replay();
+      replay();
     }
     queue_->wait();
   } while (seeds.size > 0 && grow());
 }
 
-void SoilBatch::submit() { queue_->replay(); }
+void SoilBatch::submit() { replay(); }
 
 void SoilBatch::finish() {
   queue_->wait();
   while (grow()) {
-    queue_->replay();
+    replay();
     queue_->wait();
   }
 }

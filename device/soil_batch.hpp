@@ -77,7 +77,9 @@ class SoilBatch {
 
  private:
   void allocate(const Layout& layout);
-  void record();
+  /// Queues a step, recording its graph first if the arrays have moved.
+  void replay();
+  void start_together(std::span<const WorldStart> starts, std::size_t bytes);
   void run_seeds(Span<const WorldSeed> seeds);
   void send();
   void launch(Stage stage);
@@ -90,6 +92,7 @@ class SoilBatch {
   [[nodiscard]] World view_of(int world) const;
   /// Queues the download of a world into one of the host's places for copies.
   World begin_fetch(int world, int place);
+  World host_copy(int world, int place);
   [[nodiscard]] Schedule schedule() const;
 
   Backend& backend_;
@@ -107,6 +110,7 @@ class SoilBatch {
   World copy_{};
   std::vector<World> exchange_;
   int growths_ = 0;
+  bool recorded_ = false;
   std::unique_ptr<Queue> queue_;  ///< Last, so that its work ends before the memory is freed.
 };
 

@@ -10,6 +10,8 @@ namespace {
 
 /// Enough to keep the host's threads busy, in some tens of megabytes of pinned memory.
 constexpr int most_copies = 32;
+/// Worlds start in turns of about this much, since each may bring a survey of its own.
+constexpr std::size_t most_staged_bytes = 32 << 20;
 
 template <class Visit>
 void for_each_part(const SoilSeed& seed, WorldSeed& placed, Visit visit) {
@@ -48,14 +50,37 @@ void SoilBatch::clear_exchange(int world) {
 }
 
 void SoilBatch::start(std::span<const WorldStart> starts) {
-  std::size_t bytes = 0;
+  // A world that waits its turn must not run on what its last episode left.
+  for (const WorldStart& start : starts) {
+    const ArrayPlace place = layout_.run_of(Role::state, Role::handed_on);
+    const ArrayPlace reports = layout_.run_of(Role::outbound, Role::outbound);
+    queue_->zero(arrays_.get() + place.of(start.world), place.bytes);
+    queue_->zero(arrays_.get() + reports.of(start.world), reports.bytes);
+  }
   for (const WorldStart& start : starts) {
     WorldSize needs{.census = {.other_soils = start.site.other_soils}};
     needs[Buffer::survey] = static_cast<int>(survey_to_copy(start).size());
     reserve(start.world, needs);
-    bytes += staged_bytes(start);
   }
-  staging_.begin(backend_, bytes);
+  while (!starts.empty()) {
+    std::size_t count = 0;
+    std::size_t bytes = 0;
+    while (count < starts.size() && bytes < most_staged_bytes)
+      bytes += staged_bytes(starts[count++]);
+    start_together(starts.first(count), bytes);
+    starts = starts.subspan(count);
+  }
+  // On the CPU each world has a batch of its own, and memory is cheap to get again.
+  if (reads_host_memory(backend_)) staging_ = {};
+}
+
+void SoilBatch::start_together(std::span<const WorldStart> starts, std::size_t bytes) {
+  try {
+    staging_.begin(backend_, bytes);
+  } catch (const std::bad_alloc&) {
+    for (const WorldStart& start : starts) starve(start.world);
+    return queue_->wait();
+  }
   struct Copy {
     void* to;
     const void* from;
@@ -68,10 +93,6 @@ void SoilBatch::start(std::span<const WorldStart> starts) {
     const World view = view_of(start.world);
     copies.push_back({views_.get() + sizeof(World) * start.world,
                       staging_.add(std::span(&view, 1)).data, sizeof(World)});
-    for (const ArrayPlace& place : {layout_.run_of(Role::outbound, Role::outbound),
-                                    layout_.run_of(Role::state, Role::handed_on)}) {
-      queue_->zero(arrays_.get() + place.of(start.world), place.bytes);
-    }
     if (starved(start.world)) continue;
     if (const std::span<const float> survey = survey_to_copy(start); !survey.empty()) {
       copies.push_back({view.own_survey.data, staging_.add(survey).data, survey.size_bytes()});
@@ -85,22 +106,25 @@ void SoilBatch::start(std::span<const WorldStart> starts) {
   for (const Copy& copy : copies)
     queue_->copy_rows(copy.to, copy.bytes, copy.from, copy.bytes, copy.bytes, 1);
   run_seeds(staged);
-  // On the CPU each world has a batch of its own, and memory is cheap to get again.
-  if (reads_host_memory(backend_)) staging_ = {};
 }
 
-World SoilBatch::begin_fetch(int world, int place) {
+World SoilBatch::host_copy(int world, int place) {
   Site site = starts_[world].site;
   site.heights = {};
   if (reads_host_memory(backend_)) return layout_.view(arrays_.get(), world, site, Role::tally);
-  const ArrayPlace from = layout_.run_of(Role::state, Role::tally);
   // Each copy is laid out as a batch of one, cut off after the tallies.
   const Layout single(layout_.size(), 1);
-  const std::size_t pitch = single.run_of(Role::handed_on, Role::handed_on).offset;
+  const std::size_t pitch = single.run_of(Role::given, Role::given).offset;
   if (!copy_memory_)
     copy_memory_ = backend_.allocate_pinned(pitch * std::min(worlds_, most_copies));
-  const World copy = single.view(copy_memory_.get() + pitch * place, 0, site, Role::tally);
-  queue_->download(copy.counters.data, arrays_.get() + from.of(world), from.bytes);
+  return single.view(copy_memory_.get() + pitch * place, 0, site, Role::tally);
+}
+
+World SoilBatch::begin_fetch(int world, int place) {
+  const World copy = host_copy(world, place);
+  const ArrayPlace from = layout_.run_of(Role::state, Role::tally);
+  if (!reads_host_memory(backend_))
+    queue_->download(copy.counters.data, arrays_.get() + from.of(world), from.bytes);
   return copy;
 }
 
@@ -128,7 +152,9 @@ void SoilBatch::put(int world, const WorldSize& needs,
                     const std::function<void(const World&)>& fill) {
   reserve(world, needs);
   if (starved(world)) throw std::bad_alloc();
-  const World& copy = fetch(world);
+  const World copy = host_copy(world, 0);
+  const ArrayPlace place = layout_.run_of(Role::state, Role::tally);
+  if (!reads_host_memory(backend_)) std::memset(copy.counters.data, 0, place.bytes);
   fill(copy);
   copy.work[0].status.progress = progress_at(exchange_[world].command[0].step + 1, first_stage);
   // A report for the world's readings, which its next step replaces.
@@ -136,7 +162,6 @@ void SoilBatch::put(int world, const WorldSize& needs,
   queue_->upload(arrays_.get() + outbound.of(world), pinned_.get() + outbound.of(world),
                  outbound.bytes);
   if (!reads_host_memory(backend_)) {
-    const ArrayPlace place = layout_.run_of(Role::state, Role::tally);
     queue_->upload(arrays_.get() + place.of(world), copy.counters.data, place.bytes);
   }
   queue_->wait();

@@ -209,8 +209,8 @@ enum class Role {
   outbound,   ///< Fetched after it.
   state,      ///< Carried from step to step, the same bits on every back end.
   pool,       ///< State whose slots are handed out in no fixed order.
-  given,      ///< Set when the world starts.
   tally,      ///< Bookkeeping that starts at zero.
+  given,      ///< Set when the world starts.
   handed_on,  ///< From one stage to a later one, so kept when buffers grow in mid-step.
   scratch,
 };
@@ -273,9 +273,9 @@ static void for_each_array(World& w, const Census& census, const Usage& usage, V
   visit(w.solid.covers, {pool, columns, usage.table.count * columns_per_tile});
   visit(w.awake, {pool, columns, counters.awake});
 
-  visit(w.own_survey, {given, room(Buffer::survey)});
   visit(w.work, {tally, 1});
   visit(w.cut_mass, {tally, census.zones});
+  visit(w.own_survey, {given, room(Buffer::survey)});
   visit(w.bounds, {handed_on, census.shapes + census.shapes / shapes_per_run + 1});
   visit(w.cell_starts, {handed_on, cell_table_size(capacity_of(w, Buffer::particles)) + 1});
   visit(w.marks, {handed_on, items});

@@ -78,11 +78,15 @@ void EpisodeBatch::restore(const Snapshot& snapshot, std::span<const int> worlds
     episodes[i] = source_->episode(saved.seed, saved.number, saved.values);
   });
   sensors_.forget();
+  std::vector<Restart> restarts;
+  std::vector<std::span<const std::byte>> states;
   for (std::size_t i = 0; i < worlds.size(); ++i) {
     const std::size_t from = episodes.size() == 1 ? 0 : i;
     episodes_[worlds[i]] = episodes[from];
-    batch_.restore({worlds[i], episodes[from].model}, content.worlds[from].state, content.version);
+    restarts.push_back({worlds[i], episodes[from].model});
+    states.emplace_back(content.worlds[from].state);
   }
+  batch_.restore(restarts, states, content.version);
 }
 
 int EpisodeBatch::find_channel(std::string_view name) const {

@@ -82,6 +82,12 @@ void for_each_chosen(const Mask& mask, int worlds, const Job& job) {
   }
 }
 
+/// The first after `present` of the series that holds `own`. Worlds that were restored from one
+/// snapshot thus part again, where a fixed stride would keep them alike for good.
+std::int64_t next_episode(std::int64_t own, int worlds, std::int64_t present) {
+  return present + worlds - ((present - own) % worlds + worlds) % worlds;
+}
+
 int checked_world(const Batch& batch, int world) {
   check_range("The world", world, 0, batch.worlds() - 1);
   return world;
@@ -118,7 +124,8 @@ void command_driveline(Batch& batch, std::string_view driveline,
 
 }  // namespace
 
-Simulation::Simulation(const std::filesystem::path& scene, const SimulationOptions& options) {
+Simulation::Simulation(const std::filesystem::path& scene, const SimulationOptions& options)
+    : first_episode_(options.first_episode) {
   const BatchOptions checked = batch_options(options);
   auto source = std::make_shared<const SceneSource>(find_scene(scene), options.overrides);
   const std::uint64_t seed = options.seed.value_or(source->scene().model.simulation.seed);
@@ -252,7 +259,8 @@ void Simulation::reset(const Mask& mask, const ResetOptions& options) {
     const Episode& present = batch_->episode(world);
     EpisodeRequest request{
         world, options.seeds.empty() ? present.seed : value_for(options.seeds, world),
-        options.episodes.empty() ? present.number + worlds() : value_for(options.episodes, world)};
+        options.episodes.empty() ? next_episode(first_episode_ + world, worlds(), present.number)
+                                 : value_for(options.episodes, world)};
     check_range("An episode's number", static_cast<double>(request.number), 0, last_episode);
     if (!pins.empty()) request.pinned.assign(variables.size(), NAN);
     for (const auto& [index, values] : pins) request.pinned[index] = value_for(*values, world);
@@ -281,8 +289,14 @@ void Simulation::restore(const Snapshot& snapshot, const std::vector<int>& world
         fmt::format("The snapshot has {} worlds, and {} are listed. List one for each.",
                     snapshot.worlds(), chosen.size()));
   }
+  Mask taken(this->worlds());
   for (const int world : chosen) {
-    if (world >= 0 && world < this->worlds()) continue;
+    if (world >= 0 && world < this->worlds()) {
+      if (taken[world])
+        throw InputError(fmt::format("World {} is listed twice. List each once.", world));
+      taken[world] = true;
+      continue;
+    }
     throw InputError(
         fmt::format("There is no world {} to restore: this simulation has {}. List the worlds that "
                     "the snapshot should go into.",

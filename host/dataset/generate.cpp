@@ -38,6 +38,7 @@ struct Sounding {
   Blueprint blueprint;
   double soil_bytes = 0;
   double frame_bytes = 0;
+  double survey_bytes = 0;  ///< If each episode has its own.
 };
 
 Sounding sound_out(const std::shared_ptr<const SceneSource>& source) {
@@ -47,16 +48,22 @@ Sounding sound_out(const std::shared_ptr<const SceneSource>& source) {
   for (const DataTrack& track : sounding.blueprint.tracks) {
     sounding.frame_bytes += static_cast<double>(track.row_bytes());
   }
+  const Heights& survey = one.batch().model().terrain.survey.heights;
+  if (source->episode(0, 1).model->terrain.survey.heights.data() != survey.data()) {
+    sounding.survey_bytes = static_cast<double>(sizeof(float) * survey.size());
+  }
   return sounding;
 }
 
 int fitting_worlds(const Backend& backend, const Sounding& world, const GenerateOptions& options) {
   const bool gpu = backend.name() == "cuda";
   const double soil = room_to_grow * world.soil_bytes;
-  const double on_device = soil + 2 * world.frame_bytes;
+  const double on_device =
+      soil + 2 * world.frame_bytes + (gpu ? room_to_grow * world.survey_bytes : 0);
   // One episode is being recorded, and another may be waiting for the disk.
-  const double on_host = host_bytes_per_world + 2 * world.blueprint.episode_bytes +
-                         2 * world.frame_bytes + (gpu ? 0 : on_device);
+  const double on_host = host_bytes_per_world + 2 * world.survey_bytes +
+                         2 * world.blueprint.episode_bytes + 2 * world.frame_bytes +
+                         (gpu ? 0 : on_device);
   const double host_room = planned_share * static_cast<double>(host_memory_bytes()) /
                            static_cast<double>(options.devices.size());
   double worlds = gpu ? most_gpu_worlds : worlds_per_thread * backend.host_threads();

@@ -290,6 +290,13 @@ std::unique_ptr<EpisodeBatch> try_batch(const std::shared_ptr<const SceneSource>
   }
 }
 
+void give_up_if_alone(const DeviceWork& device) {
+  if (device.worlds > 1) return;
+  throw std::runtime_error(
+      "An episode does not fit in memory, even alone. Raise --memory-limit-mb if it is set, "
+      "or raise terrain.resolution. The shards that were finished are whole.");
+}
+
 }  // namespace
 
 void record_episodes(const std::shared_ptr<const SceneSource>& source, const Blueprint& blueprint,
@@ -305,11 +312,9 @@ void record_episodes(const std::shared_ptr<const SceneSource>& source, const Blu
         return;
       }
     } catch (const std::bad_alloc&) {
-      if (device.worlds == 1) {
-        throw std::runtime_error(
-            "An episode does not fit in memory, even alone. Raise --memory-limit-mb if it is set, "
-            "or raise terrain.resolution. The shards that were finished are whole.");
-      }
+      give_up_if_alone(device);
+    } catch (const OutOfMemory&) {
+      give_up_if_alone(device);
     }
     recorder.give_back_unfinished();
     board.note(fmt::format("{} worlds do not fit in memory; going on with {}.", device.worlds,

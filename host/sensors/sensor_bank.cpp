@@ -174,7 +174,7 @@ Array SensorBank::read(int channel, bool in_place) {
     return parts_->read(outlet, in_place);
   } catch (const std::bad_alloc&) {
     forget();
-    throw std::runtime_error(fmt::format(
+    throw OutOfMemory(fmt::format(
         "There is no memory left to read \"{}\". Let go of earlier readings, make the sensor "
         "smaller, or run fewer worlds.",
         outlet.channel.name));

@@ -54,7 +54,7 @@ Batch::Batch(const std::function<std::shared_ptr<const Model>(int)>& model_of,
 Batch::~Batch() = default;
 
 void Batch::step(int count, const Observer& after_step) {
-  explaining_memory<std::runtime_error>([&] { parts_->step(count, after_step); });
+  explaining_memory<OutOfMemory>([&] { parts_->step(count, after_step); });
 }
 
 void Batch::set_last_step(int world, std::int64_t step) {
@@ -68,7 +68,7 @@ void Batch::reset(std::span<const Restart> restarts) {
   const auto start = [&] {
     parts.for_each_group([&](const Group& group) { parts.start_prepared(group); });
   };
-  explaining_memory<std::runtime_error>([&] {
+  explaining_memory<OutOfMemory>([&] {
     try {
       parts.for_each_on_host(restarts.size(), [&](int i) { parts.prepare(restarts[i]); });
     } catch (...) {
@@ -87,7 +87,7 @@ std::vector<std::byte> Batch::save(int world) const {
 }
 
 void Batch::restore(const Restart& restart, std::span<const std::byte> state, int version) {
-  explaining_memory<std::runtime_error>([&] {
+  explaining_memory<OutOfMemory>([&] {
     try {
       parts_->prepare(restart);
       Archive archive(state, version);
@@ -95,9 +95,21 @@ void Batch::restore(const Restart& restart, std::span<const std::byte> state, in
       parts_->soil_of(restart.world).transfer(parts_->slots[restart.world].place, archive);
       archive.expect_end();
     } catch (...) {
-      reset({&restart, 1});
+      parts_->prepare(restart);
+      parts_->start_prepared(parts_->groups[parts_->slots[restart.world].group]);
       throw;
     }
+  });
+}
+
+void Batch::restore(std::span<const Restart> restarts,
+                    std::span<const std::span<const std::byte>> states, int version) {
+  std::vector<std::vector<std::size_t>> by_group(parts_->groups.size());
+  for (std::size_t i = 0; i < restarts.size(); ++i)
+    by_group[parts_->slots.at(restarts[i].world).group].push_back(i);
+  parts_->for_each_group([&](const Group& group) {
+    for (const std::size_t i : by_group[parts_->slots[group.first].group])
+      restore(restarts[i], states[i], version);
   });
 }
 
@@ -215,7 +227,7 @@ SoilVolume Batch::volume(int world) const {
 }
 
 std::uint64_t Batch::state_hash(int world) const {
-  const std::uint64_t machines = parts_->state_of(world).machines.hash();
+  const std::uint64_t machines = parts_->state_of(world).hash();
   return hashed(machines, parts_->soil_of(world).hashes({&parts_->slots[world].place, 1})[0]);
 }
 
@@ -232,7 +244,7 @@ std::vector<std::uint64_t> Batch::state_hashes(std::span<const int> worlds) cons
   });
   std::vector<std::uint64_t> hashes(worlds.size());
   std::ranges::transform(worlds, hashes.begin(), [&](int world) {
-    return hashed(parts_->state_of(world).machines.hash(), soils[world]);
+    return hashed(parts_->state_of(world).hash(), soils[world]);
   });
   return hashes;
 }

@@ -6,6 +6,7 @@
 #include <functional>
 #include <memory>
 #include <span>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -28,6 +29,12 @@ struct BatchOptions {
   double buffer_scale = 1;
   /// For the soil of all worlds. Zero takes most of the back end's memory.
   double memory_limit_mb = 0;
+};
+
+/// Fewer worlds might fit.
+class OutOfMemory : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
 };
 
 struct Restart {
@@ -65,6 +72,9 @@ class Batch {
   [[nodiscard]] std::vector<std::byte> save(int world) const;
   /// If it throws, the world is reset instead.
   void restore(const Restart& restart, std::span<const std::byte> state, int version);
+  /// The same for several worlds, each named once, with a state for each.
+  void restore(std::span<const Restart> restarts,
+               std::span<const std::span<const std::byte>> states, int version);
 
   /// Calls `job(i)` for i in [0, count) on the batch's threads.
   void for_each(int count, const std::function<void(int)>& job) const;

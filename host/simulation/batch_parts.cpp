@@ -101,6 +101,8 @@ void HostState::add_work() {
   }
 }
 
+std::uint64_t HostState::hash() const { return hashed(machines.hash(), steps); }
+
 void HostState::transfer(Archive& archive) {
   archive(steps, fault, machines);
   archive.fixed(soil_work);

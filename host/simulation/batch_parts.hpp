@@ -18,6 +18,7 @@ struct HostState {
 
   void add_work();
   void transfer(Archive& archive);
+  [[nodiscard]] std::uint64_t hash() const;
   [[nodiscard]] bool runs() const { return fault == FaultCode::no_fault && steps < last_step; }
 
   std::shared_ptr<const Model> model;

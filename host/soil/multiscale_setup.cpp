@@ -40,12 +40,17 @@ MultiscaleCommons::MultiscaleCommons(const std::shared_ptr<const Model>& first, 
 std::shared_ptr<const MultiscaleSetup> MultiscaleCommons::setup_for(
     const std::shared_ptr<const Model>& model) {
   if (model == first_->model) return first_;
+  std::unique_lock lock(mutex_);
+  if (auto latest = latest_.lock(); latest && latest->model == model) return latest;
+  lock.unlock();
   auto setup = std::make_shared<const MultiscaleSetup>(model, fields_, tools_);
   const Census& own = setup->census;
   const Census& common = first_->census;
   if (own.shapes != common.shapes || own.zones != common.zones || own.presses != common.presses) {
     throw std::invalid_argument("the worlds of a batch must have the same bodies and shapes");
   }
+  lock.lock();
+  latest_ = setup;
   return setup;
 }
 

@@ -44,6 +44,8 @@ class MultiscaleCommons {
   MeasuredTools tools_;
   std::shared_ptr<const MultiscaleSetup> first_;
   DeviceArray<float> survey_;
+  std::mutex mutex_;
+  std::weak_ptr<const MultiscaleSetup> latest_;  ///< One snapshot is often put into many worlds.
 };
 
 }  // namespace berm

@@ -43,7 +43,7 @@ using PerWorld = std::vector<T>;
 using Mask = std::vector<bool>;
 
 struct ResetOptions {
-  /// By default a world goes on to its present episode plus the number of worlds.
+  /// By default world i goes on to the next number of the form `first_episode` + i + k · worlds.
   PerWorld<std::int64_t> episodes{};
   /// By default a world keeps its seed.
   PerWorld<std::uint64_t> seeds{};
@@ -114,6 +114,7 @@ class Simulation {
   [[nodiscard]] EpisodeBatch& internals() const { return *batch_; }
 
  private:
+  std::int64_t first_episode_;
   std::unique_ptr<EpisodeBatch> batch_;
 };
 

@@ -164,6 +164,8 @@ TEST(Api, OneSnapshotGoesIntoManyWorldsWithItsControls) {
   simulation.step(10);
   EXPECT_EQ(simulation.state_hash(0), hashes[1]);
   EXPECT_EQ(simulation.state_hash(2), hashes[1]);
+  simulation.reset();
+  EXPECT_THAT(values_of<std::int64_t>(simulation, "episode"), ElementsAre(3, 4, 2));
   simulation.restore(all);
   simulation.step(10);
   for (int world = 0; world < 3; ++world) EXPECT_EQ(simulation.state_hash(world), hashes[world]);
@@ -182,6 +184,7 @@ TEST(Api, BadInputIsNamedAndChangesNothing) {
   EXPECT_THAT([&] { simulation.state_hash(2); }, refused("from 0 to 1"));
   EXPECT_THAT([&] { simulation.reset({}, {.episodes = {4, -1}}); }, refused("episode"));
   EXPECT_THAT([&] { simulation.restore(excavator(3).snapshot()); }, refused("no world 2"));
+  EXPECT_THAT([&] { simulation.restore(simulation.snapshot(), {1, 1}); }, refused("twice"));
   EXPECT_THAT([&] { simulation.restore(excavator(2, {"terrain.soil=sand-1"}).snapshot()); },
               refused("another scene"));
   EXPECT_THAT([] { Simulation("excavate", {.backend = "gpu"}); }, refused("cpu"));

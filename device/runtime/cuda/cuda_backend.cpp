@@ -4,6 +4,7 @@
 #include "device/runtime/cuda/copy_rows.hpp"
 #include "device/runtime/cuda/cuda_call.hpp"
 #include "device/runtime/cuda/cuda_device.hpp"
+#include "device/runtime/cuda/on_device.hpp"
 #include "device/runtime/gpu_sharing.hpp"
 #include "device/runtime/host_threads.hpp"
 #include "device/runtime/recording.hpp"
@@ -20,14 +21,19 @@ class CudaQueue final : public Queue {
   explicit CudaQueue(const CudaDevice& device)
       : device_(device), grid_scratch_(device.allocate(device.grid_scratch_bytes())) {
     cudaStream_t created = nullptr;
-    device_.select();
+    const OnDevice here(device_.index());
     // Non-blocking, so that another library's use of the default stream cannot spoil a capture.
     check_cuda(cudaStreamCreateWithFlags(&created, cudaStreamNonBlocking), "create a stream");
     stream_.reset(created);
   }
 
   // Queued kernels may still be using the scratch.
-  ~CudaQueue() override { forget_cuda_error(cudaStreamSynchronize(stream_.get())); }
+  ~CudaQueue() override {
+    const OnDevice here(device_.index());
+    forget_cuda_error(cudaStreamSynchronize(stream_.get()));
+    graph_.reset();
+    stream_.reset();
+  }
 
   void upload(void* device, const void* pinned, std::size_t bytes) override {
     if (bytes == 0) return;
@@ -54,6 +60,7 @@ class CudaQueue final : public Queue {
   void record(const std::function<void()>& work) override {
     const Recording recording;
     const auto lock = lock_out_capture();
+    const OnDevice here(device_.index());
     graph_.reset();  // CUDA lets a launch of it that is still in flight finish.
     check_cuda(cudaStreamBeginCapture(stream(), cudaStreamCaptureModeThreadLocal),
                "start recording a graph");
@@ -67,7 +74,6 @@ class CudaQueue final : public Queue {
     }
     check_cuda(end_capture(captured), "record a graph");
     cudaGraphExec_t runnable = nullptr;
-    device_.select();
     check_cuda(cudaGraphInstantiateWithFlags(&runnable, captured.get(), 0), "prepare a graph");
     graph_.reset(runnable);
   }
@@ -98,11 +104,15 @@ class CudaQueue final : public Queue {
                "launch a kernel");
   }
 
-  /// The stream, with its device made current on the calling thread.
-  [[nodiscard]] cudaStream_t stream() const {
-    device_.select();
-    return stream_.get();
-  }
+  /// Its device is current to the end of the expression that asked for it.
+  struct SelectedStream {
+    OnDevice here;
+    cudaStream_t stream;
+
+    operator cudaStream_t() const { return stream; }
+  };
+
+  [[nodiscard]] SelectedStream stream() const { return {OnDevice(device_.index()), stream_.get()}; }
 
   /// Leaves capture mode even if the capture has been invalidated.
   cudaError_t end_capture(Graph& graph) const {
@@ -159,7 +169,7 @@ void wait_for_whole_gpu(const Backend& backend) {
   const auto* cuda = dynamic_cast<const CudaBackend*>(&backend);
   if (cuda == nullptr) return;
   const auto lock = lock_out_capture();
-  cuda->device().select();
+  const OnDevice here(cuda->device().index());
   check_cuda(cudaDeviceSynchronize(), "wait for the GPU");
 }
 

@@ -5,6 +5,7 @@
 
 #include "device/runtime/cuda/cuda_backend.hpp"
 #include "device/runtime/cuda/cuda_call.hpp"
+#include "device/runtime/cuda/on_device.hpp"
 #include "device/runtime/recording.hpp"
 
 namespace berm {
@@ -33,10 +34,11 @@ Memory allocate_with(int device, std::size_t bytes, Get get, cudaError_t (*relea
   Memory::deleter_type deleter = [device, release](std::byte* memory) {
     Recording::note_free();
     const auto lock = lock_out_capture();
-    forget_cuda_error(cudaSetDevice(device));
+    const OnDevice here(device);
     forget_cuda_error(release(memory));
   };
   const auto lock = lock_out_capture();
+  const OnDevice here(device);
   void* memory = nullptr;
   check_cuda(get(&memory, std::max<std::size_t>(bytes, 1)), "allocate memory");
   return {static_cast<std::byte*>(memory), std::move(deleter)};
@@ -60,7 +62,8 @@ CudaDevice::CudaDevice(int index, const CudaKernels& kernels)
 
 void CudaDevice::load_kernels() {
   const auto lock = lock_out_capture();
-  select();
+  const OnDevice here(index_);
+  check_cuda(cudaSetDevice(index_), "select the GPU");
   if (attribute(cudaDevAttrCooperativeLaunch, index_) == 0) {
     throw std::runtime_error("it has no cooperative launch");
   }
@@ -83,15 +86,11 @@ std::size_t CudaDevice::grid_scratch_bytes() const {
   return std::ranges::max(grid_blocks_) * max_sum_bytes;
 }
 
-void CudaDevice::select() const { check_cuda(cudaSetDevice(index_), "select the GPU"); }
-
 Memory CudaDevice::allocate(std::size_t bytes) const {
-  select();
   return allocate_with(index_, bytes, &cudaMalloc, &cudaFree);
 }
 
 Memory CudaDevice::allocate_pinned(std::size_t bytes) const {
-  select();
   return allocate_with(index_, bytes, &cudaMallocHost, &cudaFreeHost);
 }
 

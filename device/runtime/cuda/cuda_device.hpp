@@ -21,9 +21,6 @@ class CudaDevice {
   [[nodiscard]] int grid_blocks(int id) const { return grid_blocks_.at(id); }
   [[nodiscard]] std::size_t grid_scratch_bytes() const;
 
-  /// CUDA keeps the current device for each host thread, so every entry point calls this.
-  void select() const;
-
   [[nodiscard]] Memory allocate(std::size_t bytes) const;
   [[nodiscard]] Memory allocate_pinned(std::size_t bytes) const;
 

@@ -211,7 +211,7 @@ class Simulation(Signals):
 
         Args:
             mask: True or False for each world. By default all are reset.
-            episodes: By default a world goes on to its present episode plus the number of worlds.
+            episodes: By default world i goes on to the next `first_episode + i + k * worlds`.
             seeds: By default a world keeps its seed.
             values: To use in place of random ones, by the variable's name. NaN leaves it to chance.
         """
