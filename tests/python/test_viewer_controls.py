@@ -146,7 +146,7 @@ def test_faults_are_shown_for_this_world_and_the_others(server, scene):
     simulation, live, visitor = start(server, scene, 3)
     simulation.set_speed("push", [math.nan, 0, math.nan])
     visitor.work(live, "Step")
-    assert "a control was NaN" in status(live)
+    assert "&quot;push&quot; was NaN" in status(live)
     assert "Other worlds with a fault: 2<" in status(live)
 
 
