@@ -15,13 +15,13 @@ class MemoryBudget {
   explicit MemoryBudget(std::size_t limit) : limit_(limit) {}
 
   [[nodiscard]] std::size_t limit() const { return limit_; }
-  [[nodiscard]] bool has(std::size_t bytes) const { return used_ + bytes <= limit_; }
 
   /// Throws std::bad_alloc past the limit. The budget must outlive the memory.
   Memory allocate(Backend& backend, std::size_t bytes) {
     Memory memory;
+    const std::size_t taken = used_ += bytes;
     try {
-      if ((used_ += bytes) > limit_) throw std::bad_alloc();
+      if (taken > limit_) throw std::bad_alloc();
       memory = backend.allocate(bytes);
     } catch (...) {
       used_ -= bytes;

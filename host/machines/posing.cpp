@@ -30,6 +30,7 @@ void refuse_open_loops(const Model& machine, const Linkage& linkage,
     std::vector<std::string> names;
     std::vector<std::string> demands;
     int blamed = loop.closure;
+    names.reserve(loop.joints.size());
     for (const int joint : loop.joints) names.push_back(machine.joints[joint].name);
     for (const auto& [index, target] : targets) {
       // A joint may also strain this loop through another.

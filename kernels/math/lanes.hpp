@@ -31,7 +31,7 @@ template <int Width>
 using Lane = typename LaneOfWidth<Width>::Type;
 
 template <class L>
-inline constexpr int lane_width = static_cast<int>(sizeof(L) / sizeof(float));
+inline constexpr int lane_width = static_cast<int>(sizeof(L) / sizeof(std::uint32_t));
 
 /// a·b + c, rounded once.
 BERM_INLINE float fused(float a, float b, float c) { return fmaf(a, b, c); }

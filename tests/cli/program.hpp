@@ -30,7 +30,7 @@ class Program : public testing::Test {
   int shell(const std::string& script) {
     const std::string line = "cd '" + (scratch / "").string() + "' && B='" BERM_PROGRAM "' && { " +
                              script + "; } >stdout 2>stderr";
-    const int status = std::system(line.c_str());
+    const int status = std::system(line.c_str());  // NOLINT(bugprone-command-processor)
     output = scratch.read("stdout");
     errors = scratch.read("stderr");
     return WIFEXITED(status) ? WEXITSTATUS(status) : -1;

@@ -47,7 +47,8 @@ class Resume : public Program {
     ASSERT_EQ(files, summary(other)["files"]);
     for (const std::string name : files) {
       if (name == "report.html") continue;
-      EXPECT_TRUE(scratch.read(folder + "/" + name) == scratch.read(other + "/" + name)) << name;
+      const std::string tail = "/" + name;
+      EXPECT_TRUE(scratch.read(folder + tail) == scratch.read(other + tail)) << name;
     }
   }
 };

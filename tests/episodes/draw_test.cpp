@@ -1,4 +1,5 @@
 // Variables have the distributions that they are given, and bad ones are refused at load.
+#include <fmt/core.h>
 #include <numbers>
 
 #include "tests/episodes/sources.hpp"
@@ -188,8 +189,7 @@ TEST_F(Episodes, NamedVariablesCannotFormCirclesOrFillTheMemory) {
   EXPECT_THAT(refusal(flat + "[random]\na = { random = \"a\" }"), HasSubstr("above this line"));
   std::string text = flat + "[random]\nv0 = 1\n";
   for (int i = 0; i < 60; ++i) {
-    const std::string use = "{ random = \"v" + std::to_string(i) + "\" }";
-    text += "v" + std::to_string(i + 1) + " = [" + use + ", " + use + "]\n";
+    text += fmt::format("v{1} = [{{ random = 'v{0}' }}, {{ random = 'v{0}' }}]\n", i, i + 1);
   }
   EXPECT_THAT(refusal(text), HasSubstr("values in all"));
 }

@@ -269,6 +269,7 @@ TEST(DigRandom, AnEpisodeDependsOnItsSeedAndNumberAloneAndItsValuesReproduceIt) 
   std::vector<Episode> episodes(24);
   {
     std::vector<std::jthread> threads;
+    threads.reserve(4);
     for (int first = 0; first < 4; ++first) {
       threads.emplace_back([&, first] {
         for (int i = 23 - first; i >= 0; i -= 4) episodes[i] = source.episode(7, i);

@@ -257,16 +257,15 @@ TEST_F(Sensors, AHeightMapHasThreeDatumsAndIsNaNOffTheMap) {
 TEST_F(Sensors, EveryRayMeetsTheNearestParticle) {
   for (const Vector3& eye : {Vector3(-1.2, 0.3, 30.4), Vector3(0.11, 0.02, 30.48)}) {
     const std::string at = fmt::format("position = [{}, {}, {}]\n", eye.x(), eye.y(), eye.z());
-    Simulation simulation = on_level(
+    Simulation simulation = on_level(fmt::format(
         "[loose.block]\nbox = [0.8, 0.8, 0.8]\nposition = [0, 0, 30]\n"
         "[sensor.eye]\ntype = 'camera'\nwidth = 40\nheight = 30\nfield_of_view_deg = 140\n"
-        "range = 5.0\n" +
-        at +
+        "range = 5.0\n{0}"
         "[sensor.scan]\ntype = 'lidar'\nbeams = [90, 13]\nelevation_deg = [-90, 90]\n"
-        "azimuth_deg = [-10, 350]\nrange = 5.0\n" +
-        at +
+        "azimuth_deg = [-10, 350]\nrange = 5.0\n{0}"
         "[sensor.map]\ntype = 'height_map'\nsize = [1.0, 1.0]\ncells = [20, 20]\n"
-        "rotation_deg = [0, 0, 30]\n");
+        "rotation_deg = [0, 0, 30]\n",
+        at));
     const Array grains = simulation.particles(0);
     ASSERT_GT(grains.shape[0], 300);
     // Rays that graze a particle may go either way.

@@ -80,8 +80,8 @@ std::vector<Vector3> reference_velocities(const std::vector<Grain>& grains,
       relax(contact, 3, 3, 0, material.rolling_resistance * contact.radius * contact.impulse[0]);
     }
   }
-  std::vector<Vector3> velocities;
-  for (Eigen::Index i = 0; i < count; ++i) velocities.emplace_back(velocity.segment<3>(6 * i));
+  std::vector<Vector3> velocities(count);
+  for (Eigen::Index i = 0; i < count; ++i) velocities[i] = velocity.segment<3>(6 * i);
   return velocities;
 }
 

@@ -43,7 +43,8 @@ std::vector<Spot> spots_on(const Triangles& surface) {
   for (int face = 0; face < std::ssize(surface.faces); ++face) {
     const Corners corners = corners_of(surface, face);
     due += doubled_area(corners).norm() / total * spot_count;
-    for (auto i = static_cast<double>(spots.size()); i + 0.5 < due; ++i) {
+    while (static_cast<double>(spots.size()) + 0.5 < due) {
+      const auto i = static_cast<double>(spots.size());
       const double u = std::sqrt(std::fmod(i / plastic_number, 1.0));
       const double v = std::fmod(i / (plastic_number * plastic_number), 1.0);
       spots.push_back({(1 - u) * corners[0] + u * ((1 - v) * corners[1] + v * corners[2]),

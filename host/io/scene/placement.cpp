@@ -70,7 +70,7 @@ void check_pose(const Entry& blamed, const Body& body, const Pose& pose, const M
 
 const Entry& position_or_table(const Entry& table) {
   const Entry* position = table.find("position");
-  return position != nullptr ? *position : table;
+  return *(position != nullptr ? position : &table);
 }
 
 void check_edge_length(const Entry& table, const Body& body, const Model& model) {

@@ -38,6 +38,7 @@ Entry bare(const Entry& entry, Entry::Kind kind, double value = 0) {
 
 std::string as_toml(const Entry& entry) {
   std::vector<std::string> parts;
+  parts.reserve(entry.children.size());
   for (const Entry& child : entry.children) {
     parts.push_back((entry.kind == Entry::Kind::table ? child.key + " = " : "") + as_toml(child));
   }

@@ -36,10 +36,10 @@ Entry scaled(const Entry& use, const Entry& value, const Entry& scale, const Ent
     result.value = value.value * scale.number(any_finite) + offset.number(any_finite);
   }
   for (std::size_t i = 0; list != nullptr && i < list->children.size(); ++i) {
-    const auto item = [&](const Entry& term) -> const Entry& {
-      return term.kind == Entry::Kind::list ? term.children[i] : term;
+    const auto item = [&](const Entry& term) {
+      return term.kind == Entry::Kind::list ? &term.children[i] : &term;
     };
-    result.children.push_back(scaled(use, item(value), item(scale), item(offset)));
+    result.children.push_back(scaled(use, *item(value), *item(scale), *item(offset)));
   }
   return result;
 }
