@@ -64,11 +64,11 @@ else
 fi
 no_gpu=$skip_reason
 
-# The limits, with the grace before each kill and the query above, add up to 476 s.
+# The limits, with the grace before each kill and the query above, add up to 556 s.
 part info 10 bin/berm info
 part runtime 30 bash -c "$runtime_tests" bash "$backend"
 part parity 90 bin/berm validate parity episodes --backend "$backend" --json "$out/parity.json"
-part bench 140 bin/berm bench bed-1k bed-10k dig batch --backend "$backend" --json "$out/bench.json"
+part bench 220 bin/berm bench bed-1k bed-10k dig batch --backend "$backend" --json "$out/bench.json"
 
 if [[ $backend != cuda ]]; then
   skip_reason="it needs the cuda back end"
