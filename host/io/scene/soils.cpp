@@ -185,15 +185,11 @@ Soil library_soil(std::string_view name) {
     throw InputError(fmt::format("The library has no soil \"{}\". {}", name,
                                  suggest(name, library_soil_names())));
   }
-  const auto table = [&] {
+  // The fingerprint has only its name, so that checkpoints outlive a better calibration.
+  return reused(memo_key("soil").text(name), [&] {
     const Entry document = parse_document(file->text, fmt::format("scenes/soils/{}.toml", name));
-    return document.require("soil", "{}").require(name, "{}");
-  };
-  const Digest key = memo_key("soil").text(name);
-  note_source(name, [&] {
-    return reused(Digest(key).text("digest"), [&] { return Digest().tree(table()); });
+    return derive_soil(document.require("soil", "{}").require(name, "{}"), plain_soil());
   });
-  return reused(key, [&] { return derive_soil(table(), plain_soil()); });
 }
 
 std::vector<std::string> library_soil_names() {
