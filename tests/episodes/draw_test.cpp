@@ -101,6 +101,9 @@ TEST_F(Episodes, DrawsAndFingerprintsAreThoseOfEarlierReleases) {
     machine.m = { file = "m.toml", fixed = true })");
   EXPECT_EQ(source->episode(5, 3).values[0], 0.5415365557377265);
   EXPECT_EQ(source->fingerprint(), 18433683435879709063U);
+  // This one holds however the library soil is calibrated.
+  EXPECT_EQ(source_of("terrain = { soil = 'sand-1', size = [4, 4] }")->fingerprint(),
+            12810342227434226272U);
 }
 
 TEST_F(Episodes, KeysShareANamedDrawThroughScaleAndOffset) {
