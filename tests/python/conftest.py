@@ -1,11 +1,13 @@
 """What the Python tests share. They import berm from PYTHONPATH, or wherever it is installed."""
 
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from dataset_jobs import generate
 
 # Processes that the tests start in other folders must find the same berm.
 if paths := os.environ.get("PYTHONPATH"):
@@ -34,3 +36,20 @@ def run_python(tmp_path):
 def run_berm(run_python):
     """The same for the command `berm`."""
     return lambda *arguments: run_python("-m", "berm", *arguments)
+
+
+@pytest.fixture(scope="session")
+def reference(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("reference") / "data"
+    generate(folder, "--worlds", "3", "--backend", "cpu")
+    return folder
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "dätä set"
+
+
+@pytest.fixture
+def copy(reference, out):
+    return shutil.copytree(reference, out)
