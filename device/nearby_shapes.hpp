@@ -17,6 +17,13 @@ BERM_FN Bounds bounds_of(const MovingShape& shape, float step) {
   return {shape.position - reach, shape.position + reach};
 }
 
+BERM_INLINE Bounds no_bounds() { return {{1e30F, 1e30F, 1e30F}, {-1e30F, -1e30F, -1e30F}}; }
+
+BERM_INLINE Bounds joined(const Bounds& a, const Bounds& b) {
+  return {{smaller(a.low.x, b.low.x), smaller(a.low.y, b.low.y), smaller(a.low.z, b.low.z)},
+          {larger(a.high.x, b.high.x), larger(a.high.y, b.high.y), larger(a.high.z, b.high.z)}};
+}
+
 /// To the line from `point` down by `depth`.
 BERM_INLINE bool is_near(const Bounds& box, const Float3& point, float depth, float range) {
   const float x = larger(box.low.x - point.x, point.x - box.high.x);
@@ -25,19 +32,16 @@ BERM_INLINE bool is_near(const Bounds& box, const Float3& point, float depth, fl
   return larger(x, larger(y, z)) < range;
 }
 
-/// Fills `World::bounds`: each run's box, and then those of its shapes.
-template <class Team>
-BERM_STAGE void bound_shapes(Team& team, const World& w) {
+/// Fills the view's `bounds` from its `shapes`: each run's box, and then those of its shapes.
+template <class Team, class View>
+BERM_STAGE void bound_shapes(Team& team, const View& w, float step) {
   team.for_each((w.shapes.size + shapes_per_run - 1) / shapes_per_run, [&](int run) {
     const int first = run * shapes_per_run;
-    Bounds all{{1e30F, 1e30F, 1e30F}, {-1e30F, -1e30F, -1e30F}};
+    Bounds all = no_bounds();
     for (int s = first; s < smaller(first + shapes_per_run, w.shapes.size); ++s) {
-      const Bounds box = bounds_of(w.shapes[s], rules_of(w).contact.step);
+      const Bounds box = bounds_of(w.shapes[s], step);
       w.bounds[s + run + 1] = box;
-      all.low = {smaller(all.low.x, box.low.x), smaller(all.low.y, box.low.y),
-                 smaller(all.low.z, box.low.z)};
-      all.high = {larger(all.high.x, box.high.x), larger(all.high.y, box.high.y),
-                  larger(all.high.z, box.high.z)};
+      all = joined(all, box);
     }
     w.bounds[first + run] = all;
   });
@@ -51,8 +55,8 @@ BERM_INLINE Float3 flank_towards(const MovingShape& shape, const Float3& top) {
 
 /// Calls `visit(s)`, in order, for every shape that may come within `range` of `point` in the step,
 /// or of the line from there down by `depth`.
-template <class Visit>
-BERM_INLINE void visit_shapes_near(const World& w, const Float3& point, float range, Visit&& visit,
+template <class View, class Visit>
+BERM_INLINE void visit_shapes_near(const View& w, const Float3& point, float range, Visit&& visit,
                                    float depth = 0) {
   for (int first = 0, run = 0; first < w.shapes.size; first += shapes_per_run, ++run) {
     if (!is_near(w.bounds[first + run], point, depth, range)) continue;

@@ -210,7 +210,8 @@ void SoilBatch::submit_by_stage(const std::function<void(Stage, const World&)>& 
 }
 
 std::vector<std::uint32_t> SoilBatch::draw(int world, const Lens& lens, float range,
-                                           std::span<const MovingShape> shapes) {
+                                           std::span<const MovingShape> shapes,
+                                           Span<const Panel> panels) {
   const int count = lens.width * lens.height;
   std::vector<std::uint32_t> picture(count);
   const std::size_t bytes = sizeof(std::uint32_t) * picture.size();
@@ -223,6 +224,7 @@ std::vector<std::uint32_t> SoilBatch::draw(int world, const Lens& lens, float ra
                                  lens,
                                  range,
                                  posed.span(),
+                                 panels,
                                  {reinterpret_cast<std::uint64_t*>(nearest.get()), count},
                                  {reinterpret_cast<std::uint32_t*>(pixels.get()), count}},
                                 1, Schedule::whole_device);

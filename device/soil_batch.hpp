@@ -10,6 +10,7 @@
 #include "device/memory_budget.hpp"
 #include "device/seed_data.hpp"
 #include "device/staging.hpp"
+#include "kernels/mls/panel.hpp"
 #include "kernels/sensors/ray.hpp"
 
 namespace berm {
@@ -65,7 +66,7 @@ class SoilBatch {
   void put(int world, const WorldSize& needs, const std::function<void(const World&)>& fill);
   /// Red is each pixel's low byte.
   std::vector<std::uint32_t> draw(int world, const Lens& lens, float range,
-                                  std::span<const MovingShape> shapes);
+                                  std::span<const MovingShape> shapes, Span<const Panel> panels);
 
   /// For kernels that read the worlds between steps.
   [[nodiscard]] Queue& queue() const { return *queue_; }

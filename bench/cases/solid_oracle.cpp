@@ -14,6 +14,16 @@ constexpr Eigen::Index solid_rows = 9;
 using SolidRows = Eigen::Matrix<double, solid_rows, 1>;
 using Sparse = Eigen::SparseMatrix<double>;
 
+template <template <class> class Record>
+struct HostPlanes {
+  explicit HostPlanes(int count)
+      : values(Planes<Record>::size_for(count)),
+        planes{{values.data(), static_cast<int>(values.size())}, plane_pitch(count)} {}
+
+  std::vector<float> values;
+  Planes<Record> planes;
+};
+
 Eigen::Vector3d widened(const Float3& a) { return {a.x, a.y, a.z}; }
 
 Eigen::Matrix3d unrelaxing(const SolidState& state) {
@@ -21,7 +31,7 @@ Eigen::Matrix3d unrelaxing(const SolidState& state) {
   return Eigen::Matrix3d::Identity() + Stored(&state.relaxed.at[0][0]).cast<double>();
 }
 
-Eigen::VectorXd field_of(const SolidPlan& plan, Float3 SolidState::*member) {
+Eigen::VectorXd field_of(const SpecimenPlan& plan, Float3 SolidState::*member) {
   Eigen::VectorXd field(3 * plan.states.size());
   for (Eigen::Index i = 0; i < std::ssize(plan.states); ++i) {
     field.segment<3>(3 * i) = widened(plan.states[i].*member);
@@ -29,12 +39,12 @@ Eigen::VectorXd field_of(const SolidPlan& plan, Float3 SolidState::*member) {
   return field;
 }
 
-SolidRows constraints_at(const SolidPlan& plan, Eigen::Index i, const Eigen::VectorXd& moved) {
+SolidRows constraints_at(const SpecimenPlan& plan, Eigen::Index i, const Eigen::VectorXd& moved) {
   Eigen::Matrix<double, 3, 4> slopes = Eigen::Matrix<double, 3, 4>::Identity();
   for (int pair = plan.starts[i]; pair < plan.starts[i + 1]; ++pair) {
     const Eigen::Index j = plan.neighbours[pair];
     slopes += (moved.segment<3>(3 * j) - moved.segment<3>(3 * i)) *
-              Eigen::RowVector4f(plan.inward[pair].of).cast<double>();
+              Eigen::RowVector4f(plan.weights[pair].of).cast<double>();
   }
   const Eigen::Matrix3d elastic = slopes.leftCols<3>() * unrelaxing(plan.states[i]);
   const Eigen::Matrix3d twice = elastic.transpose() * elastic - Eigen::Matrix3d::Identity();
@@ -44,7 +54,7 @@ SolidRows constraints_at(const SolidPlan& plan, Eigen::Index i, const Eigen::Vec
   return rows;
 }
 
-Sparse differenced_jacobian(const SolidPlan& plan) {
+Sparse differenced_jacobian(const SpecimenPlan& plan) {
   constexpr double nudge = 1e-5;
   Eigen::VectorXd moved = field_of(plan, &SolidState::displacement);
   std::vector<Eigen::Triplet<double, Eigen::Index>> entries;
@@ -68,27 +78,27 @@ Sparse differenced_jacobian(const SolidPlan& plan) {
 }
 
 /// The constraints' stresses, times their volumes.
-SolidRows forces_at(const SolidPlan& plan, const Elastoplastic<double>& material, Eigen::Index i,
+SolidRows forces_at(const SpecimenPlan& plan, const Elastoplastic<double>& material, Eigen::Index i,
                     const SolidRows& rows, bool yields) {
   const SolidState& state = plan.states[i];
-  Symmetric<double> stress =
-      stress_of(material, {rows[0], rows[1], rows[2], rows[3] / 2, rows[4] / 2, rows[5] / 2});
-  Eigen::Vector3d smoothing = plan.rules.smoothing * rows.tail<3>();
+  Symmetric<double> strain{rows[0], rows[1], rows[2], rows[3] / 2, rows[4] / 2, rows[5] / 2};
+  if (yields) strain = strain + isotropic(std::clamp<double>(-trace(strain), 0, state.opened) / 3);
+  Symmetric<double> stress = stress_of(material, strain);
+  Eigen::Vector3d smoothing = plan.points[i].smoothing * rows.tail<3>();
   if (yields) {
     Hardening<double> hardening{state.hardening.tip, state.hardening.room};
     return_stress(material, hardening, stress);
     const YieldSurface<double>& surface = material.surface;
-    const double most = smoothing_strength *
-                        std::max(surface.intercept - surface.slope * trace(state.stress) / 3, 0.0);
+    const double most = std::max(surface.intercept - surface.slope * trace(state.stress) / 3, 0.0);
     if (smoothing.norm() > most) smoothing *= most / smoothing.norm();
   }
-  stress = stress * (1 / unrelaxing(state).determinant());
+  stress = stress * (std::exp(-state.opened) / unrelaxing(state).determinant());
   SolidRows forces;
   forces << stress.xx, stress.yy, stress.zz, stress.yz, stress.xz, stress.xy, smoothing;
   return plan.points[i].volume * forces;
 }
 
-Sparse moduli_of(const SolidPlan& plan, const Elastoplastic<double>& material) {
+Sparse moduli_of(const SpecimenPlan& plan, const Elastoplastic<double>& material) {
   const Eigen::Index size = solid_rows * std::ssize(plan.points);
   Sparse moduli(size, size);
   moduli.reserve(Eigen::VectorXi::Constant(size, solid_rows));
@@ -105,16 +115,16 @@ Sparse moduli_of(const SolidPlan& plan, const Elastoplastic<double>& material) {
 
 /// With no loads, and nothing driven. One solve is exact for an elastic solid, and a plastic one
 /// repeats it on the same factors.
-Eigen::VectorXd direct_velocities(const SolidPlan& plan, const Elastoplastic<double>& material) {
+Eigen::VectorXd direct_velocities(const SpecimenPlan& plan, const Elastoplastic<double>& material) {
   constexpr int most_solves = 2000;
-  const double step = plan.rules.step;
+  const double step = plan.settings.step;
   const Eigen::VectorXd before = field_of(plan, &SolidState::velocity);
   const Eigen::VectorXd moved = field_of(plan, &SolidState::displacement);
   Eigen::VectorXd masses(before.size());
   Eigen::VectorXd freedom(before.size());
   for (Eigen::Index k = 0; k < before.size(); ++k) {
-    masses[k] = plan.rules.density * plan.points[k / 3].volume;
-    freedom[k] = (plan.points[k / 3].holds & 1U << static_cast<unsigned>(k % 3)) == 0 ? 1 : 0;
+    masses[k] = plan.points[k / 3].mass;
+    freedom[k] = whole(plan.points[k / 3].freedom).at[k % 3][k % 3];
   }
   const Sparse jacobian = differenced_jacobian(plan) * freedom.asDiagonal();
   Sparse matrix = jacobian.transpose() * moduli_of(plan, material) * jacobian;
@@ -140,37 +150,42 @@ Eigen::VectorXd direct_velocities(const SolidPlan& plan, const Elastoplastic<dou
 
 }  // namespace
 
-SolidPlan twisted_block(const SolidMaterial& material, const BackendOptions& backend) {
+SpecimenPlan twisted_block(const SolidMaterial& material, const BackendOptions& backend) {
   const Lattice lattice = make_lattice({4, 5, 6}, [](const Eigen::Array3i& node) {
     const Eigen::Vector3d plain = 0.2 * node.cast<double>();
     return Eigen::Vector3d(plain.x() + 0.2 * plain.z(), plain.y() * (1 + 0.2 * plain.x()),
                            plain.z());
   });
-  SolidPlan plan(lattice, material, {.step = 0.002, .tolerance = 1e-6});
+  SpecimenPlan plan(lattice, material, {.step = 0.002, .tolerance = 1e-6});
   for (SolidPoint& point : plan.points) {
-    if (point.position.z == 0) point.holds = held_fast;
-    if (point.position.z > 0.99F) point.holds = held_fast | is_driven;
+    point.driven = point.position.z > 0.99F ? 1 : 0;
+    if (point.position.z == 0 || point.driven != 0) hold_fast(point);
   }
   SolidSpecimen specimen(plan, backend);
   specimen.advance({.drive = {0, 0, -0.5F}, .stretching = {{{0, -2, 0}, {2, 0, 0}, {0, 0, 0}}}},
                    10);
   plan.states.assign(specimen.states().begin(), specimen.states().end());
   for (SolidPoint& point : plan.points) {
-    if ((point.holds & is_driven) != 0) point.holds = 0;
+    if (std::exchange(point.driven, 0) != 0) point.freedom = isotropic(1.0F);
   }
   return plan;
 }
 
-double jacobian_error(const SolidPlan& plan) {
+double jacobian_error(const SpecimenPlan& plan) {
   const Sparse jacobian = differenced_jacobian(plan);
-  const Neighbourhoods near = plan.near();
-  const auto count = static_cast<int>(plan.points.size());
+  const std::unique_ptr<Backend> host = make_backend({BackendKind::cpu, 0, 1});
+  MemoryBudget budget(host->total_memory());
+  const SolidConstants constants(*host, budget, plan, false);
+  const Neighbourhoods& near = constants.view().near;
+  const int count = plan.size();
+  const HostPlanes<StateOf> states(count);
+  for (int i = 0; i < count; ++i) store<float>(states.planes, i, plan.states[i]);
   Eigen::VectorXd rates(jacobian.rows());
   Eigen::VectorXd stresses(jacobian.rows());
-  std::vector<Slopes<float>> pulls;
+  const HostPlanes<Slopes> pulls(count);
   for (int i = 0; i < count; ++i) {
-    const auto shape = slopes_at(near, i, [&](int j) { return plan.states[j].displacement; });
-    const auto motion = slopes_at(near, i, [&](int j) { return plan.states[j].velocity; });
+    const auto shape = slopes_at<float>(near, states.planes.from<Vec3>(0), i);
+    const auto motion = slopes_at<float>(near, states.planes.from<Vec3>(3), i);
     const Deformation<float> deformation =
         deformation_of(gradient_of(shape), plan.states[i].relaxed);
     const Symmetric<float> e = strain_rate(deformation, gradient_of(motion));
@@ -180,23 +195,23 @@ double jacobian_error(const SolidPlan& plan) {
     // Any stress would do.
     stresses.segment<solid_rows>(solid_rows * i) << e.xx, e.yy, e.zz, e.yz, e.xz, e.xy,
         widened(rough);
-    pulls.push_back(slopes_of(nominal_stress(deformation, e), rough));
+    store<float>(pulls.planes, i, slopes_of(nominal_stress(deformation, e), rough));
   }
   Eigen::VectorXd forces(jacobian.cols());
   for (Eigen::Index i = 0; i < count; ++i) {
     forces.segment<3>(3 * i) =
-        widened(resistance_at(near, static_cast<int>(i), {pulls.data(), count}));
+        widened(resistance_at<float>(near, pulls.planes, static_cast<int>(i)));
   }
   return std::max((jacobian * field_of(plan, &SolidState::velocity) - rates).norm() / rates.norm(),
                   (jacobian.transpose() * stresses - forces).norm() / forces.norm());
 }
 
-double iteration_error(const SolidPlan& plan, const SolidMaterial& material,
+double iteration_error(const SpecimenPlan& plan, const SolidMaterial& material,
                        const BackendOptions& backend) {
   const Eigen::VectorXd direct = direct_velocities(plan, elastoplastic_of<double>(material));
   SolidSpecimen specimen(plan, backend);
   specimen.advance({});
-  SolidPlan after = plan;
+  SpecimenPlan after = plan;
   after.states.assign(specimen.states().begin(), specimen.states().end());
   return (field_of(after, &SolidState::velocity) - direct).cwiseAbs().maxCoeff() /
          (field_of(plan, &SolidState::velocity) - direct).cwiseAbs().maxCoeff();

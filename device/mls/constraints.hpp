@@ -12,107 +12,139 @@ namespace berm {
 /// h/4 + τ, in steps. With τ = h, steady flow meets the strain at the step's end.
 inline constexpr float spook_lead = 1.25F;
 inline constexpr float spook_lag = 0.25F;
-/// The stabilisation yields at this share of the soil's strength, or it would lock shear bands.
-inline constexpr float smoothing_strength = 0.25F;
 
 /// At least the square of the most that `a` stretches anything.
-BERM_INLINE float stretch_bound(const Tensor<float>& a) {
-  const Tensor<float> square = transposed(a) * a;
-  float most = 0;
+template <class L>
+BERM_INLINE L stretch_bound(const Tensor<L>& a) {
+  const Tensor<L> square = transposed(a) * a;
+  L most{};
   for (const auto& row : square.at) {
     most = larger(most, magnitude(row[0]) + magnitude(row[1]) + magnitude(row[2]));
   }
   return most;
 }
 
-/// Returns false if the solid is inside out at particle i.
-BERM_FN bool pose_point(const SolidView& s, const SolidLoads& loads, int i) {
-  const SolidRules& rules = s.rules;
-  const SolidPoint& point = s.points[i];
-  const SolidState& state = s.states[i];
-  const Slopes<float> shape = slopes_at(s.near, i, [&](int j) { return s.states[j].displacement; });
-  const Slopes<float> motion = slopes_at(s.near, i, [&](int j) { return s.states[j].velocity; });
-  const float lag = -spook_lag * rules.step;
+template <class L>
+BERM_INLINE L longitudinal_modulus(const Elastoplastic<L>& material) {
+  return fused(material.shear_modulus, splat<L>(4.0F / 3), material.bulk_modulus);
+}
 
-  PosedPoint& posed = s.posed[i];
-  const Deformation<float> deformation = deformation_of(gradient_of(shape), state.relaxed);
+/// Poses the particles from i on, and leaves in `pulls` what `bounding_mass` needs. Returns their
+/// volumes over the first ones.
+template <class L>
+BERM_FN L pose_points(const SolidView& s, int i) {
+  const float step = s.rules.step;
+  const PointOf<L> point = load<L>(s.points, i);
+  const StateOf<L> state = load<L>(s.states, i);
+  const Elastoplastic<L> material = load<L>(s.materials, i);
+  const Slopes<L> shape = slopes_at<L>(s.near, displacements_of(s), i);
+  const Slopes<L> motion = slopes_at<L>(s.near, old_velocities_of(s), i);
+  const L lag = splat<L>(-spook_lag * step);
+
+  PosedPoint<L> posed{};
+  const Deformation<L> deformation = deformation_of(gradient_of(shape), state.relaxed);
   posed.deformation = deformation;
   posed.strain = elastic_strain(deformation) + strain_rate(deformation, gradient_of(motion)) * lag;
   posed.roughness = fused(roughness_of(motion), lag, roughness_of(shape) - state.relaxed_roughness);
-  const YieldSurface<float>& surface = rules.material.surface;
-  posed.most_smoothing = smoothing_strength *
-                         larger(surface.intercept - surface.slope * trace(state.stress) / 3, 0.0F);
-  posed.volume = point.volume * plastic_volume(state.relaxed);
-  posed.stiffness = posed.volume * stretch_bound(plus_identity(deformation.elastic)) *
-                    stretch_bound(plus_identity(state.relaxed)) *
-                    (rules.material.bulk_modulus + 4.0F / 3 * rules.material.shear_modulus);
+  posed.hardening = state.hardening;
+  posed.smoothing = point.smoothing * point.volume;
+  const YieldSurface<L>& surface = material.surface;
+  // The stabilisation yields with the soil, or it would lock shear bands.
+  posed.most_smoothing =
+      point.volume * larger(surface.intercept - surface.slope * trace(state.stress) / 3, L{});
+  const L swollen = plastic_volume(state.relaxed) * (1 + exp_less_one(-state.opened));
+  posed.volume = point.volume * swollen;
+  posed.opened = state.opened;
+  posed.lost_dilation = swollen < point.swell ? material.lost_dilation : surface.slope;
+  store<L>(s.posed, i, posed);
 
-  const Tensor<float> total = plus_identity(gradient_of(shape));
-  const Float3 push = times(cofactors(total), point.area) * (-loads.pressure * rules.step);
-  posed.momentum =
-      fused(fused(loads.gravity, rules.step, state.velocity), rules.density * point.volume, push);
-  return determinant(total) > 0;
+  // A bound on its modulus as the first shape sees it, times its volume.
+  const L stiffness = posed.volume * stretch_bound(plus_identity(deformation.elastic)) *
+                      stretch_bound(plus_identity(state.relaxed)) * longitudinal_modulus(material);
+  ShapeWeights<L> spread = point.reach;
+  for (int k = 0; k < 4; ++k) spread.of[k] *= k < 3 ? stiffness : posed.smoothing;
+  store<L>(s.pulls.from<ShapeWeights>(0), i, spread);
+
+  const Tensor<L> total = plus_identity(gradient_of(shape));
+  const Vec3<L> push = times(cofactors(total), point.area) * splat<L>(-s.loads.pressure * step);
+  const Vec3<L> falling = state.velocity + in_lanes<L>(s.loads.gravity * step);
+  store<L>(s.balances, i, {fused(falling, point.mass, push), L{}});
+  return determinant(total);
 }
 
-/// A mass that outweighs particle i's row of the step's matrix, so that a plain step of the
-/// iteration cannot overshoot.
-BERM_FN float bounding_mass(const SolidView& s, int i) {
-  float stiffness = 0;
-  const int end = s.near.starts[i + 1];
-  for (int pair = s.near.starts[i]; pair < end; ++pair) {
-    const int j = s.near.neighbours[pair];
-    const float* weights = s.near.outward[pair].of;
-    const float* reach = s.points[j].reach.of;
-    for (int k = 0; k < 3; ++k)
-      stiffness += s.posed[j].stiffness * reach[k] * magnitude(weights[k]);
-    stiffness += s.rules.smoothing * s.points[j].volume * reach[3] * magnitude(weights[3]);
+/// The sum of the sizes in a row of the matrix is three times its greatest eigenvalue inside a
+/// lattice, and over twice that at its faces.
+inline constexpr float bound_share = 0.45F;
+
+/// What a particle's row of the step's matrix weighs, besides the particle itself.
+template <class L>
+BERM_FN L bounding_mass(const SolidView& s, int i) {
+  const Planes<ShapeWeights> spreads = s.pulls.from<ShapeWeights>(0);
+  L stiffness{};
+  const int end = s.near.starts[i / block_particles + 1];
+  for (int pair = s.near.starts[i / block_particles]; pair < end; ++pair) {
+    const ShapeWeights<L> weights =
+        load<L>(s.near.outward, pair * block_particles + i % block_particles);
+    const ShapeWeights<L> spread = load<L>(spreads, i + s.near.offsets[pair]);
+    const auto term = [&](int k) BERM_LAMBDA { return spread.of[k] * magnitude(weights.of[k]); };
+    stiffness += (term(0) + term(1)) + (term(2) + term(3));
   }
-  return s.rules.density * s.points[i].volume +
-         spook_lead * s.rules.step * s.rules.step * stiffness;
+  return bound_share * spook_lead * s.rules.step * s.rules.step * stiffness;
 }
 
+template <class L>
 struct PointAnswer {
-  bool yields;
-  Symmetric<float> trial;
-  Symmetric<float> stress;
-  Hardening<float> hardening;
-  Float3 roughness;
-  float kept;  ///< The share of that which is elastic.
+  L closed;  ///< Of its gaps.
+  Symmetric<L> trial;
+  Symmetric<L> stress;
+  Hardening<L> hardening;
+  Vec3<L> roughness;
+  L kept;  ///< The share of that which is elastic.
+  Slopes<L> pull;
 };
 
-/// What particle i's constraints do at the velocities in `probes`.
-BERM_INLINE PointAnswer answer_at(const SolidView& s, int i) {
-  const SolidRules& rules = s.rules;
-  const PosedPoint& posed = s.posed[i];
-  const Span<Float3> probes = s.probes;
-  const Slopes<float> motion = slopes_at(s.near, i, [&](int j) BERM_LAMBDA { return probes[j]; });
-  const float lead = spook_lead * rules.step;
-  const Symmetric<float> trial = stress_of(
-      rules.material, posed.strain + strain_rate(posed.deformation, gradient_of(motion)) * lead);
-  const Float3 roughness = fused(roughness_of(motion), lead, posed.roughness);
-  const float smoothing = rules.smoothing * length(roughness);
-  const float kept = smoothing > posed.most_smoothing ? posed.most_smoothing / smoothing : 1;
-  PointAnswer answer{false, trial, trial, s.states[i].hardening, roughness, kept};
-  answer.yields = return_stress(rules.material, answer.hardening, answer.stress);
+/// What the constraints of the particles from i on do, at velocities with these slopes.
+template <class L>
+BERM_FN PointAnswer<L> answer_at(const SolidView& s, int i, const Slopes<L>& motion) {
+  const PosedPoint<L> posed = load<L>(s.posed, i);
+  Elastoplastic<L> material = load<L>(s.materials, i);
+  material.lost_dilation = posed.lost_dilation;
+  const L lead = splat<L>(spook_lead * s.rules.step);
+  PointAnswer<L> answer;
+  const Symmetric<L> strain =
+      posed.strain + strain_rate(posed.deformation, gradient_of(motion)) * lead;
+  // Gaps close before any pressure builds, or soil would grow each time that it was pulled.
+  answer.closed = clamped(-trace(strain), L{}, posed.opened);
+  answer.trial = answer.stress =
+      stress_of(material, strain + isotropic(answer.closed * (1.0F / 3)));
+  answer.hardening = posed.hardening;
+  return_stress(material, answer.hardening, answer.stress);
+  answer.roughness = fused(roughness_of(motion), lead, posed.roughness);
+  const L smoothing = posed.smoothing * length(answer.roughness);
+  answer.kept = smoothing > posed.most_smoothing ? posed.most_smoothing / smoothing : splat<L>(1);
+  answer.pull = slopes_of(nominal_stress(posed.deformation, answer.stress * posed.volume),
+                          answer.roughness * (answer.kept * posed.smoothing));
   return answer;
 }
 
-BERM_INLINE Slopes<float> pull_of(const SolidView& s, int i, const PointAnswer& answer) {
-  const PosedPoint& posed = s.posed[i];
-  return slopes_of(nominal_stress(posed.deformation, answer.stress * posed.volume),
-                   answer.roughness * (answer.kept * s.rules.smoothing * s.points[i].volume));
-}
-
 /// Makes the step's flow permanent.
-BERM_FN void keep_answer(const SolidView& s, int i, const PointAnswer& answer) {
-  SolidState& state = s.states[i];
-  if (answer.yields) {
-    state.relaxed =
-        relaxed_by(state.relaxed, strain_of(s.rules.material, answer.trial - answer.stress));
+template <class L>
+BERM_FN void keep_answer(const SolidView& s, int i, const PointAnswer<L>& answer,
+                         StateOf<L>& state) {
+  const Elastoplastic<L> material = load<L>(s.materials, i);
+  Symmetric<L> flow = strain_of(material, answer.trial - answer.stress);
+  const L rounding = 64 * last_place<L> * square_root(contracted(answer.trial, answer.trial));
+  const auto pulled = trace(answer.stress) / -3 <=
+                      joint_of(material.surface, tension_cap(material.surface)) + rounding;
+  state.opened += (pulled ? larger(trace(flow), L{}) : L{}) - answer.closed;
+  flow = flow - isotropic(answer.closed * (1.0F / 3));
+  if (any_lane(contracted(flow, flow) > 0)) {
+    state.relaxed = relaxed_by(state.relaxed, flow);
+    state.flow += square_root(contracted(deviator(flow), deviator(flow)) * (2.0F / 3));
   }
   state.relaxed_roughness = fused(answer.roughness, 1 - answer.kept, state.relaxed_roughness);
   state.hardening = answer.hardening;
-  state.stress = cauchy_stress(s.posed[i].deformation, answer.stress);
+  state.stress = cauchy_stress(load<L>(s.posed, i).deformation, answer.stress);
 }
 
 }  // namespace berm

@@ -1,19 +1,22 @@
-// The two sparse products of the meshfree solid: slopes from values, and forces from pulls.
+// The meshfree solid's two sparse products, with no stored matrix: slopes from values, and forces
+// from pulls.
 #pragma once
 
 #include "device/mls/solid.hpp"
 
 namespace berm {
 
-/// Of the field `value(j)`, at particle i. Differences keep a far displacement's digits.
-template <class Value>
-BERM_INLINE Slopes<float> slopes_at(const Neighbourhoods& near, int i, Value&& value) {
-  const Float3 own = value(i);
-  Slopes<float> sum{};
-  const int end = near.starts[i + 1];
-  for (int pair = near.starts[i]; pair < end; ++pair) {
-    const Float3 apart = value(near.neighbours[pair]) - own;
-    const ShapeWeights<float>& weights = near.inward[pair];
+/// Of a field, at the particles from i on. Differences keep a far displacement's digits.
+template <class L>
+BERM_FN Slopes<L> slopes_at(const Neighbourhoods& near, const Planes<Vec3>& field, int i) {
+  const Vec3<L> own = load<L>(field, i);
+  const int lane = i % block_particles;
+  Slopes<L> sum{};
+  const int end = near.starts[i / block_particles + 1];
+  for (int pair = near.starts[i / block_particles]; pair < end; ++pair) {
+    const Vec3<L> apart = load<L>(field, i + near.offsets[pair]) - own;
+    const ShapeWeights<L> weights = load<L>(near.inward, pair * block_particles + lane);
+    BERM_UNROLL
     for (int k = 0; k < 4; ++k) {
       sum.axis[0].of[k] = fused(apart.x, weights.of[k], sum.axis[0].of[k]);
       sum.axis[1].of[k] = fused(apart.y, weights.of[k], sum.axis[1].of[k]);
@@ -23,41 +26,47 @@ BERM_INLINE Slopes<float> slopes_at(const Neighbourhoods& near, int i, Value&& v
   return sum;
 }
 
-BERM_INLINE Float3 roughness_of(const Slopes<float>& slopes) {
+template <class L>
+BERM_INLINE Vec3<L> roughness_of(const Slopes<L>& slopes) {
   return {slopes.axis[0].of[3], slopes.axis[1].of[3], slopes.axis[2].of[3]};
 }
 
-BERM_INLINE Slopes<float> slopes_of(const Tensor<float>& g, const Float3& roughness) {
+template <class L>
+BERM_INLINE Slopes<L> slopes_of(const Tensor<L>& g, const Vec3<L>& roughness) {
   return {{{{g.at[0][0], g.at[0][1], g.at[0][2], roughness.x}},
            {{g.at[1][0], g.at[1][1], g.at[1][2], roughness.y}},
            {{g.at[2][0], g.at[2][1], g.at[2][2], roughness.z}}}};
 }
 
-/// The transpose of `slopes_at`: the force with which the solid resists particle i.
-BERM_INLINE Float3 resistance_at(const Neighbourhoods& near, int i, Span<Slopes<float>> pulls) {
-  Slopes<float> sum{};
-  const int end = near.starts[i + 1];
-  for (int pair = near.starts[i]; pair < end; ++pair) {
-    const Slopes<float>& pull = pulls[near.neighbours[pair]];
-    const ShapeWeights<float>& weights = near.outward[pair];
-    for (int axis = 0; axis < 3; ++axis) {
-      for (int k = 0; k < 4; ++k) {
-        sum.axis[axis].of[k] = fused(pull.axis[axis].of[k], weights.of[k], sum.axis[axis].of[k]);
-      }
+/// The transpose of `slopes_at`: the force with which the solid resists those particles.
+template <class L>
+BERM_FN Vec3<L> resistance_at(const Neighbourhoods& near, const Planes<Slopes>& pulls, int i) {
+  const int lane = i % block_particles;
+  L sum[3][2]{};
+  const int end = near.starts[i / block_particles + 1];
+  for (int pair = near.starts[i / block_particles]; pair < end; ++pair) {
+    const Slopes<L> pull = load<L>(pulls, i + near.offsets[pair]);
+    const ShapeWeights<L> weights = load<L>(near.outward, pair * block_particles + lane);
+    BERM_UNROLL
+    for (int term = 0; term < 12; ++term) {
+      L& part = sum[term / 4][term % 2];
+      part = fused(pull.axis[term / 4].of[term % 4], weights.of[term % 4], part);
     }
   }
-  const auto total = [&](int axis) BERM_LAMBDA {
-    const float* terms = sum.axis[axis].of;
-    return (terms[0] + terms[1]) + (terms[2] + terms[3]);
-  };
-  return {total(0), total(1), total(2)};
+  return {sum[0][0] + sum[0][1], sum[1][0] + sum[1][1], sum[2][0] + sum[2][1]};
 }
 
-BERM_INLINE Float3 times(const Tensor<float>& a, const Float3& b) {
+template <class L>
+BERM_INLINE Vec3<L> times(const Tensor<L>& a, const Vec3<L>& b) {
   const auto row = [&](int i) BERM_LAMBDA {
-    return dot(Float3{a.at[i][0], a.at[i][1], a.at[i][2]}, b);
+    return dot(Vec3<L>{a.at[i][0], a.at[i][1], a.at[i][2]}, b);
   };
   return {row(0), row(1), row(2)};
+}
+
+template <class L>
+BERM_INLINE Vec3<L> in_lanes(const Float3& a) {
+  return {splat<L>(a.x), splat<L>(a.y), splat<L>(a.z)};
 }
 
 }  // namespace berm

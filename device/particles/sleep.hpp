@@ -175,7 +175,7 @@ BERM_STAGE void regroup_grains(Team& team, const World& w, int total, int was_ac
 
 template <class Team>
 BERM_STAGE bool wake_grains(Team& team, const World& w) {
-  bound_shapes(team, w);
+  bound_shapes(team, w, rules_of(w).contact.step);
   const GrainRules& rules = rules_of(w).grains;
   if ((w.command[0].step - 1) % rules.regroup_steps != 0) return true;
   const int total = w.counters[0].particles;

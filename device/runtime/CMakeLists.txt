@@ -9,7 +9,7 @@ target_link_libraries(berm_backends PUBLIC berm_options PRIVATE TBB::tbb)
 if(BERM_WITH_CUDA)
   target_sources(berm_backends PRIVATE
     cuda/copy_rows.cu cuda/cuda_backend.cpp cuda/cuda_call.cpp cuda/cuda_device.cpp
-    cuda/on_device.cpp)
+    cuda/cuda_sparse.cpp cuda/on_device.cpp)
   target_link_libraries(berm_backends PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})
 else()
   target_sources(berm_backends PRIVATE cuda/without_cuda.cpp)

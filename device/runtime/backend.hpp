@@ -30,6 +30,24 @@ enum class Schedule {
 /// The most that a kernel's arguments may take.
 inline constexpr std::size_t max_argument_bytes = 512;
 
+/// y = A·x, in device memory. A is in compressed rows, and x and y lie column by column.
+struct ProductArrays {
+  int rows;
+  int columns;
+  int entries;
+  const int* starts;
+  const int* indices;
+  const float* values;
+  int vectors;  ///< The columns of x and of y.
+  const float* x;
+  int x_pitch;
+  float* y;
+  int y_pitch;
+};
+
+/// Queues its product. It does not outlive its queue, and is not recorded.
+using Product = std::function<void()>;
+
 /// Work in order. Nothing need have happened until `wait` returns. One thread uses a queue at a
 /// time; different queues may be used at once. A queue does not outlive its back end.
 class Queue {
@@ -44,6 +62,9 @@ class Queue {
   virtual void copy_rows(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch,
                          std::size_t bytes, std::size_t rows) = 0;
   virtual void zero(void* device, std::size_t bytes) = 0;
+
+  /// May allocate. Empty if the back end lacks the library for it.
+  virtual Product make_product(const ProductArrays& arrays) = 0;
 
   /// Runs `Kernel::run(team, arguments, group)` for each group. The arguments are copied.
   template <class Kernel>

@@ -14,6 +14,27 @@ void CopyCommand::run() const {
   }
 }
 
+void ProductCommand::run(int first_row, int end_row) const {
+  const ProductArrays& a = arrays;
+  for (int row = first_row; row < end_row; ++row) {
+    for (std::ptrdiff_t vector = 0; vector < a.vectors; ++vector) {
+      const float* x = a.x + vector * a.x_pitch;
+      float sum = 0;
+      for (int at = a.starts[row]; at < a.starts[row + 1]; ++at) {
+        sum += a.values[at] * x[a.indices[at]];
+      }
+      a.y[vector * a.y_pitch + row] = sum;
+    }
+  }
+}
+
+Product CommandQueue::make_product(const ProductArrays& arrays) {
+  return [this, arrays] {
+    Recording::forbid("multiply");
+    add(ProductCommand{arrays});
+  };
+}
+
 void CommandQueue::upload(void* device, const void* pinned, std::size_t bytes) {
   if (bytes == 0) return;
   add(CopyCommand{CopyCommand::Route::upload, device, bytes, pinned, bytes, bytes, 1});

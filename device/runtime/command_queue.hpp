@@ -37,7 +37,13 @@ struct LaunchCommand {
   Schedule schedule;
 };
 
-using Command = std::variant<CopyCommand, ZeroCommand, LaunchCommand>;
+struct ProductCommand {
+  ProductArrays arrays;
+
+  void run(int first_row, int end_row) const;
+};
+
+using Command = std::variant<CopyCommand, ZeroCommand, LaunchCommand, ProductCommand>;
 
 class CommandQueue : public Queue {
  public:
@@ -46,6 +52,7 @@ class CommandQueue : public Queue {
   void copy_rows(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch,
                  std::size_t bytes, std::size_t rows) final;
   void zero(void* device, std::size_t bytes) final;
+  Product make_product(const ProductArrays& arrays) final;
   void record(const std::function<void()>& work) override;
   void replay() final;
 

@@ -3,6 +3,7 @@
 
 #include "device/sensors/moving_soil.hpp"
 #include "device/sensors/sensor_kernel.hpp"
+#include "kernels/mls/panel.hpp"
 #include "kernels/sensors/float_bits.hpp"
 #include "kernels/sensors/level_grid.hpp"
 
@@ -16,6 +17,7 @@ struct HeightMapJob {
   float cover;      ///< Of resolved soil over the device's ground at the start, m.
   int sees_moving_soil;
   SoilValues cubed_radius_per_unit;
+  Span<const Panel> panels;  ///< Of the meshfree solids.
   /// The bits of floats. Until the last phase they are flipped, so that an atomic finds the
   /// highest.
   Span<int> heights;
@@ -26,8 +28,10 @@ BERM_INLINE int height_reading(const World& w, const HeightMapJob& job, int cell
   const float height = float_with(flip_negative(job.heights[cell]));
   if (job.from_survey == 0) return bits_of(static_cast<float>(height - job.datum));
   const Float3 point = cell_centre(job.grid, cell % job.grid.columns, cell / job.grid.columns);
-  return bits_of(height - job.cover -
-                 sensed_ground<&Column::start>(w.surface, point.x, point.y).height);
+  const GroundPoint first = w.surface.site.hole_count > 0
+                                ? surveyed_ground(w.surface.site, point.x, point.y)
+                                : sensed_ground<&Column::start>(w.surface, point.x, point.y);
+  return bits_of(height - job.cover - first.height);
 }
 
 struct HeightMapKernel {
@@ -54,6 +58,17 @@ struct HeightMapKernel {
       const Sphere sphere = moving_sphere(w, job.cubed_radius_per_unit, i);
       visit_cells_under(grid, sphere, [&](int cell, float top) {
         team.fetch_max(heights[cell], flip_negative(bits_of(top)));
+      });
+    });
+    team.for_each(job.panels.size, [&](int i) {
+      const Panel& panel = job.panels[i];
+      if (panel.is_free != 0 && job.sees_moving_soil == 0) return;
+      const Sphere wider{panel.bound.centre, 1.01F * panel.bound.radius};
+      visit_cells_under(grid, wider, [&](int cell, float /*top*/) {
+        const Float3 point = cell_centre(grid, cell % grid.columns, cell / grid.columns);
+        visit_height(panel, point.x, point.y, [&](float top) {
+          team.fetch_max(heights[cell], flip_negative(bits_of(top)));
+        });
       });
     });
     team.for_each(heights.size, [&](int cell) { heights[cell] = height_reading(w, job, cell); });

@@ -11,6 +11,7 @@ struct PictureArguments {
   Lens lens;
   float range;  ///< Things fade into the sky out to this, m.
   Span<const MovingShape> shapes;
+  Span<const Panel> panels;
   Span<std::uint64_t> marks;   ///< Scratch, for each pixel.
   Span<std::uint32_t> pixels;  ///< Red in the low byte, then green and blue.
 };
@@ -23,7 +24,7 @@ struct PictureKernel {
   BERM_STAGE void run(Team& team, const Arguments& picture, int /*group*/) {
     const World& w = picture.worlds[picture.world];
     const Lens& lens = picture.lens;
-    const Scenery scenery{picture.shapes};
+    const Scenery scenery{.shapes = picture.shapes, .panels = picture.panels};
     // The sun stands behind the camera's left shoulder, whichever way it looks.
     const Float3 sun = unit(Float3{0, 0, 1.3F} - unit(lens.right) - lens.forward * 0.4F);
     mark_moving_soil(team, w, scenery, Fan{lens}, picture.marks);

@@ -48,6 +48,10 @@ BERM_FN int segment_of(const World& w, const Scenery& scenery, const Ray& ray, c
   constexpr int thinnest_loose = ticks_per_voxel / 10;
   if (hit.met == Met::nothing) return static_cast<int>(SegmentId::sky);
   if (hit.met == Met::moving_soil) return static_cast<int>(SegmentId::moving_soil);
+  if (hit.met == Met::panel) {
+    const bool is_free = scenery.panels[hit.index].is_free != 0;
+    return static_cast<int>(is_free ? SegmentId::moving_soil : SegmentId::ground);
+  }
   if (hit.met == Met::shape) {
     return static_cast<int>(SegmentId::first_body) + scenery.shapes[hit.index].body;
   }

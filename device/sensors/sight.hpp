@@ -21,17 +21,19 @@ struct Scenery {
   Span<const ShapeRun> runs{};  ///< Without any, each ray tries every shape.
   /// See `MassRules`. Zeros hide the fluidized mass.
   SoilValues cubed_radius_per_unit{};
+  Span<const Panel> panels{};  ///< The surface of the meshfree solids, on the device.
 };
 
-enum class Met : int { nothing, ground, moving_soil, shape };
+enum class Met : int { nothing, ground, moving_soil, shape, panel };
 
 struct RayHit {
   float distance;
   Met met;
-  int index;  ///< Of the moving soil or the shape.
+  int index;  ///< Of the moving soil, the shape or the panel.
 };
 
-/// A ray's mark is its distance to the nearest moving soil, and then that soil's index.
+/// A ray's mark is its distance to the nearest moving soil, and then that soil's index. The panels
+/// count on from the moving soil.
 inline constexpr std::uint64_t no_mark = ~0ULL;
 
 /// Each particle tries the few rays that can meet it, so no search structure is needed.
@@ -40,13 +42,18 @@ BERM_STAGE void mark_moving_soil(Team& team, const World& w, const Scenery& scen
                                  Span<std::uint64_t> marks) {
   team.for_each(marks.size, [&](int ray) { marks[ray] = no_mark; });
   team.for_each(
-      moving_count(w),
+      moving_count(w) + scenery.panels.size,
       [&](int i) {
-        const Sphere sphere = moving_sphere(w, scenery.cubed_radius_per_unit, i);
+        const int panel = i - moving_count(w);
+        const Sphere sphere = panel < 0 ? moving_sphere(w, scenery.cubed_radius_per_unit, i)
+                                        : scenery.panels[panel].bound;
         if (sphere.radius == 0) return;
         visit_rays_near(fan, sphere, [&](int y, const Interval& columns) {
           for (int x = columns.first; x < columns.end; ++x) {
-            const float distance = cast_at(ray_through(fan, x, y), sphere);
+            const Ray ray = ray_through(fan, x, y);
+            const float distance =
+                panel < 0 ? cast_at(ray, sphere)
+                          : cross_panel(scenery.panels[panel], ray.origin, ray.direction, no_hit);
             if (distance <= 0 || distance == no_hit) continue;
             const auto high = static_cast<std::uint64_t>(bits_of(distance)) << 32U;
             team.fetch_min(marks[y * fan.lens.width + x], high | static_cast<std::uint64_t>(i));
@@ -77,6 +84,7 @@ BERM_FN RayHit first_hit(const World& w, const Scenery& scenery, const Ray& ray,
   const float marked = float_with(static_cast<int>(mark >> 32U));
   if (mark != no_mark && marked < range) {
     hit = {marked, Met::moving_soil, static_cast<int>(mark & 0xFFFFFFFFU)};
+    if (hit.index >= moving_count(w)) hit = {marked, Met::panel, hit.index - moving_count(w)};
   }
   hit = hit_shapes(scenery, ray, hit);
   const float distance = cast_at(ray, w.surface, hit.distance, ceiling);
@@ -93,6 +101,7 @@ BERM_FN Float3 colour_of(Livery livery) {
 BERM_FN Sighting sighting_of(const World& w, const Scenery& scenery, const Ray& ray,
                              const RayHit& hit) {
   if (hit.met == Met::ground) return sight_ground(w.surface, ray, hit.distance);
+  if (hit.met == Met::panel) return sight_panel(scenery.panels[hit.index], ray, hit.distance);
   if (hit.met == Met::moving_soil) {
     return {hit.distance, unit(point_on(ray, hit.distance) - moving_position(w, hit.index)),
             moving_colour(w, hit.index)};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "device/sensors/moving_soil.hpp"
+#include "kernels/mls/panel.hpp"
 #include "kernels/sensors/ray.hpp"
 
 namespace berm {
@@ -42,6 +43,15 @@ BERM_FN Sighting sight_ground(const Surface& surface, const Ray& ray, float dist
   colour = fused(tinted(loose, column.loose) - colour,
                  smaller((ground.height - intact) * sharpness, 1.0F), colour);
   return {distance, normal_of(ground), colour};
+}
+
+/// A meshfree solid is darker where it has moved.
+BERM_FN Sighting sight_panel(const Panel& panel, const Ray& ray, float distance) {
+  const Float3 normal = normal_at(point_at(panel, place_under(panel, point_on(ray, distance))));
+  if (panel.is_free != 0) return {distance, normal, {0.72F, 0.45F, 0.33F}};
+  const Float3 fresh{0.56F, 0.52F, 0.36F};
+  return {distance, normal,
+          fused(Float3{0.42F, 0.31F, 0.22F} - fresh, smaller(3 * panel.wear, 1.0F), fresh)};
 }
 
 /// Each particle keeps a shade of its own.

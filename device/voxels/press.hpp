@@ -231,7 +231,7 @@ BERM_STAGE bool apply_press(Team& team, const World& w, int p) {
 /// Pressing twice is not pressing once, so a replay goes on from the press that found no room.
 template <class Team>
 BERM_STAGE bool press_ground(Team& team, const World& w) {
-  bound_shapes(team, w);
+  bound_shapes(team, w, rules_of(w).contact.step);
   Work& work = w.work[0];
   const int first = team.read(work.next_press);
   for (int p = first; p < w.presses.size; ++p) {

@@ -143,6 +143,17 @@ void print_parts(const Model& model, const std::vector<PlacedMachine>& machines)
   }
 }
 
+void print_solids(const Model& model) {
+  const auto print = [](std::string_view kind, const std::string& name,
+                        const Eigen::Array3i& nodes) {
+    fmt::print("{:9}{}: {} by {} by {} pseudo-particles\n", kind, name, nodes.x(), nodes.y(),
+               nodes.z());
+  };
+  for (const SolidPatch& patch : model.terrain.patches)
+    print("Patch", patch.name, nodes_of(patch, model.terrain));
+  for (const FreeSolid& solid : model.solids) print("Solid", solid.name, nodes_of(solid));
+}
+
 void print_sensors(const SensorSet& set, const Model& model) {
   for (const Sensor& sensor : set.sensors) {
     std::vector<std::string> parts;
@@ -194,6 +205,7 @@ void check_scene(const SceneRequest& request) {
   const std::shared_ptr<const Model>& model = first.model;
   const Batch simulation(model, {.backend = {.kind = BackendKind::cpu, .threads = 1}});
   print_ground(*model);
+  print_solids(*model);
   print_parts(*model, scene.machines);
   if (model->sensors) print_sensors(*model->sensors, *model);
   print_variables(source, first);

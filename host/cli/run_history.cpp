@@ -9,7 +9,9 @@ namespace {
 constexpr std::string_view samples_section = "samples";
 constexpr std::string_view picture_section = "picture";
 constexpr std::string_view frame_section = "frame";
-constexpr std::string_view fields_section = "fields";  // Of the frame that follows.
+constexpr std::string_view fields_section = "fields";  // Of the frame that follows, as is the next.
+constexpr std::string_view solids_section = "solids";
+constexpr std::string_view solver_section = "solver";  // Of the samples that follow.
 /// Of bodies and joints: under 300 kB, and enough to compress well.
 constexpr std::size_t readings_in_a_section = 2048;
 
@@ -33,12 +35,19 @@ void transfer_picture(Archive& archive, Picture& picture) {
   if (image.width < 1 || image.height < 1 || pixels != std::ssize(image.rgb) / 3) Archive::refuse();
 }
 
-void replay_samples(Archive& archive, const Model& model, const RunHistory::Listeners& listeners) {
+void transfer_solver(Archive& archive, SoilReading& soil) {
+  archive(soil.awake, soil.sweeps, soil.residual);
+}
+
+/// `solver` has what their section lacks, or is empty.
+void replay_samples(Archive& archive, const Model& model, std::span<const SoilReading> solver,
+                    const RunHistory::Listeners& listeners) {
   Sample sample;
   sample.bodies.resize(model.bodies.size());
   sample.joints.resize(model.joints.size());
   sample.drivelines.resize(model.drivelines.size());
-  for (std::size_t left = archive.length(0); left > 0; --left) {
+  for (std::size_t i = 0, count = archive.length(0); i < count; ++i) {
+    if (i < solver.size()) sample.soil = solver[i];
     transfer_sample(archive, sample);
     listeners.sample(sample);
   }
@@ -67,12 +76,21 @@ void RunHistory::add(SeriesFrame frame) {
   if (!frame.fields.empty()) {
     add_to_history(*writer_, fields_section, [&](Archive& archive) { archive(frame.fields); });
   }
+  if (!frame.solids.empty()) {
+    add_to_history(*writer_, solids_section, [&](Archive& archive) { archive(frame.solids); });
+  }
   add_to_history(*writer_, frame_section,
                  [&](Archive& archive) { archive(frame.time, frame.parts); });
 }
 
 void RunHistory::flush() {
   if (samples_.empty()) return;
+  if (std::ranges::any_of(samples_, [](const Sample& sample) { return sample.soil.sweeps > 0; })) {
+    add_to_history(*writer_, solver_section, [&](Archive& archive) {
+      archive.length(samples_.size());
+      for (Sample& sample : samples_) transfer_solver(archive, sample.soil);
+    });
+  }
   add_to_history(*writer_, samples_section, [&](Archive& archive) {
     archive.length(samples_.size());
     for (Sample& sample : samples_) transfer_sample(archive, sample);
@@ -83,16 +101,25 @@ void RunHistory::flush() {
 void RunHistory::replay(const CheckpointReader& reader, const Model& model,
                         const Listeners& listeners) {
   SeriesFrame frame;
+  std::vector<SoilReading> solver;
   for (const CheckpointSection& section : reader.sections()) {
     if (section.name == samples_section) {
       read_section(reader, section,
-                   [&](Archive& archive) { replay_samples(archive, model, listeners); });
+                   [&](Archive& archive) { replay_samples(archive, model, solver, listeners); });
+      solver.clear();
+    } else if (section.name == solver_section) {
+      read_section(reader, section, [&](Archive& archive) {
+        solver.resize(archive.length(0));
+        for (SoilReading& soil : solver) transfer_solver(archive, soil);
+      });
     } else if (section.name == picture_section) {
       Picture picture;
       read_section(reader, section, [&](Archive& archive) { transfer_picture(archive, picture); });
       listeners.picture(std::move(picture));
     } else if (section.name == fields_section) {
       read_section(reader, section, [&](Archive& archive) { archive(frame.fields); });
+    } else if (section.name == solids_section) {
+      read_section(reader, section, [&](Archive& archive) { archive(frame.solids); });
     } else if (section.name == frame_section) {
       read_section(reader, section, [&](Archive& archive) { archive(frame.time, frame.parts); });
       listeners.frame(frame);

@@ -99,7 +99,8 @@ void RunOutputs::add_frame_if_due() {
   if (!first && (!series_->wants_frame(batch_->steps()) || series_->ends_at(sample_.time))) return;
   series_->add_frame(sample_, changes_in(*batch_, series_->window(sample_, batch_->disturbed(0))),
                      batch_->particles(0),
-                     series_->wants_contacts() ? batch_->contacts(0) : std::vector<GrainContact>{});
+                     series_->wants_contacts() ? batch_->contacts(0) : std::vector<GrainContact>{},
+                     batch_->solids(0));
   const Model& model = batch_->model();
   if (first || completes_period(model.simulation, model.output.series_every, batch_->steps())) {
     lasting_frames_ = series_->frames();

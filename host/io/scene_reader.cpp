@@ -16,6 +16,7 @@
 #include "host/io/scene/sensors.hpp"
 #include "host/io/scene/site.hpp"
 #include "host/io/scene/soil_method.hpp"
+#include "host/io/scene/solids.hpp"
 #include "host/io/scene/values.hpp"
 #include "host/machines/fleet.hpp"
 #include "host/model/mechanism.hpp"
@@ -34,7 +35,8 @@ Vector3 read_gravity(const Entry& entry) {
 }
 
 Stepping read_stepping(const Entry& table) {
-  table.allow_keys({"duration", "steps_per_second", "iterations", "tolerance", "gravity", "seed"});
+  table.allow_keys({"duration", "steps_per_second", "iterations", "tolerance", "gravity", "seed",
+                    "solid_iterations", "solid_tolerance"});
   Stepping stepping;
   table.read("duration", {1e-6, any_time.high, "s"}, stepping.duration);
   table.read("steps_per_second", {1, 1e6}, stepping.steps_per_second);
@@ -127,8 +129,8 @@ Scene first_episode(std::string_view text, const std::filesystem::path& file,
 void check_scene_tables(const Entry& scene) {
   check_format(scene);
   scene.allow_keys({"format", "simulation", "random", "terrain", "soil", "body", "joint", "track",
-                    "wheel", "driveline", "machine", "loose", "pile", "sensor", "dataset",
-                    "output"});
+                    "wheel", "driveline", "machine", "loose", "pile", "patch", "solid", "sensor",
+                    "dataset", "output"});
 }
 
 Scene build_scene(const Entry& scene, std::vector<machines::MachineFile> files,
@@ -141,8 +143,9 @@ Scene build_scene(const Entry& scene, std::vector<machines::MachineFile> files,
   const Entry& terrain = scene.require("terrain", "{ soil = \"sand-1\", size = [10.0, 5.0] }");
   terrain.allow_keys({"model", "soil", "resolution", "depth", "region", "size", "height_map",
                       "cell_size", "height_range", "layers", "volume", "slope_deg", "roughness",
-                      "sleep"});
+                      "sleep", "sides"});
   read_soil_method(scene, terrain, model);
+  read_solid_stepping(scene, model.simulation);
   read_strata(scene, terrain, model);
   read_bodies(scene, folder, model);
   std::vector<machines::Machine> fleet =
@@ -152,6 +155,7 @@ Scene build_scene(const Entry& scene, std::vector<machines::MachineFile> files,
   add_relief(terrain, model);
   lift_bodies(scene, model);
   read_heaped_soil(scene, model);
+  read_solids(scene, terrain, model);
   check_grain_count(terrain, model);
   for (machines::Machine& machine : fleet) {
     result.machines.push_back(machines::place_machine(std::move(machine), model));

@@ -5,6 +5,8 @@
 #include <iterator>
 #include <string_view>
 
+#include "host/model/queries.hpp"
+
 namespace berm {
 namespace {
 
@@ -23,7 +25,9 @@ std::string as_text_cell(std::string_view text) {
   return cell.find_first_of(",;\"\t\r\n") == std::string::npos ? cell : '"' + cell + '"';
 }
 
-bool is_resolved(const Model& model) { return model.terrain.method == SoilMethod::particles; }
+bool is_resolved(const Model& model) {
+  return model.terrain.method == SoilMethod::particles || has_solids(model);
+}
 
 std::string header_of(const Model& model) {
   std::string header = "time";

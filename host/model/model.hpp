@@ -175,6 +175,18 @@ struct LooseSoil {
   PerSoil shares{1};  ///< Of its volume at the bank state.
 };
 
+/// A block that is a meshfree solid.
+struct FreeSolid {
+  std::string name;
+  Vector3 half_size = Vector3::Zero();
+  Pose pose;
+  PerSoil shares{1};
+  double resolution = 0;        ///< The spacing of its pseudo-particles, m.
+  double friction = 0.5;        ///< Against the ground and other solids.
+  bool is_loose = false;        ///< Swollen, and with no cohesion.
+  std::array<Hold, 6> holds{};  ///< Of its faces: -x, +x, -y, +y, -z, +z.
+};
+
 /// A single particle. The laboratory, benchmarks and tests place these; scenes do not.
 struct Grain {
   Vector3 position = Vector3::Zero();
@@ -191,6 +203,8 @@ struct Stepping {
   double tolerance = 0;  ///< m/s: a residual at which the particles model stops sweeping early.
   Vector3 gravity{0, 0, -9.81};
   std::uint64_t seed = 0;
+  int solid_iterations = 2000;    ///< The most in a step of the meshfree solids.
+  double solid_tolerance = 2e-3;  ///< m/s
 };
 
 enum class Smoothing { off, gaussian, box };
@@ -223,6 +237,7 @@ struct Model {
   std::vector<RunningGear> running_gear;
   std::vector<std::array<int, 2>> contact_pairs;  ///< Bodies that collide despite their group.
   std::vector<LooseSoil> loose;
+  std::vector<FreeSolid> solids;
   /// In the particles model these take the place of the bed, and lie on the surveyed surface.
   std::vector<Grain> grains;
   std::shared_ptr<const SensorSet> sensors{};  ///< Null where there are none.

@@ -69,4 +69,26 @@ Box3 bounds_of(std::span<const Shape> shapes, const Pose& pose) {
   return shapes.empty() ? Box3(pose.position) : bounds;
 }
 
+static Eigen::Array3i nodes_along(const Eigen::Array3d& size, double spacing) {
+  constexpr double most_cells = 1e9;
+  return (size / spacing).round().max(2).min(most_cells).cast<int>() + 1;
+}
+
+Eigen::Array3i nodes_of(const SolidPatch& patch, const Terrain& terrain) {
+  return nodes_along({width_of(patch.columns) * terrain.resolution,
+                      height_of(patch.columns) * terrain.resolution, patch.depth},
+                     patch.resolution);
+}
+
+Eigen::Array3i nodes_of(const FreeSolid& solid) {
+  return nodes_along(2 * solid.half_size.array(), solid.resolution);
+}
+
+ColumnRange joined(const ColumnRange& a, const ColumnRange& b) {
+  if (column_count(a) == 0) {
+    return b;
+  }
+  return {std::min(a.x0, b.x0), std::min(a.y0, b.y0), std::max(a.x1, b.x1), std::max(a.y1, b.y1)};
+}
+
 }  // namespace berm

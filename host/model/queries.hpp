@@ -35,6 +35,21 @@ inline const Soil& soil_of(const Model& model, int index) {
   return index == 0 ? model.soil : model.other_soils[index - 1];
 }
 
+/// Whether it has a meshfree solid, as ground or as a body.
+inline bool has_solids(const Model& model) {
+  return !model.terrain.patches.empty() || !model.solids.empty();
+}
+
+inline bool holds_column(const ColumnRange& range, int x, int y) {
+  return x >= range.x0 && x < range.x1 && y >= range.y0 && y < range.y1;
+}
+/// The pseudo-particles along each of its edges: at least three.
+Eigen::Array3i nodes_of(const SolidPatch& patch, const Terrain& terrain);
+Eigen::Array3i nodes_of(const FreeSolid& solid);
+
+/// The least range that holds both. The first may be empty.
+ColumnRange joined(const ColumnRange& a, const ColumnRange& b);
+
 inline int width_of(const ColumnRange& range) { return range.x1 - range.x0; }
 inline int height_of(const ColumnRange& range) { return range.y1 - range.y0; }
 inline std::int64_t column_count(const ColumnRange& range) {

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
+#include <optional>
 #include <string>
 
 namespace berm {
@@ -20,6 +22,18 @@ struct ParticleMaterial {
   double youngs_modulus = 1e9;  ///< Pa
   double poissons_ratio = 0.15;
   double restitution = 0;  ///< In the particles model.
+};
+
+enum class Yielding : std::uint8_t { never, mohr_coulomb, drucker_prager };
+
+/// What is stated of a continuum's caps. The rest follows from the bulk values.
+struct CapValues {
+  bool compacts = true;
+  std::optional<double> pressure{};  ///< These four are as in `CompressionCap`.
+  std::optional<double> max_compaction{};
+  std::optional<double> hardening{};
+  std::optional<double> aspect{};
+  std::optional<double> tension{};  ///< Pa
 };
 
 /// Bulk values at the bank state, as the soil lies in the ground. Angles are in radians.
@@ -41,6 +55,8 @@ struct Soil {
   double shear_displacement = 0.02;
   /// Why `particles` may not give these bulk values. Empty where they do.
   std::string doubt{};
+  Yielding yielding = Yielding::mohr_coulomb;  ///< As a continuum.
+  CapValues cap{};
 };
 
 }  // namespace berm

@@ -1,8 +1,10 @@
 // The ground as it is before anything touches it.
 #pragma once
 
+#include <cstdint>
 #include <initializer_list>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -62,7 +64,22 @@ struct Stratum {
   PerSoil shares{1};  ///< Of its volume.
 };
 
-enum class SoilMethod { multiscale, particles };
+enum class SoilMethod { multiscale, particles, mls };
+
+/// How a face of a meshfree solid is held: not at all, within its plane, or fast.
+enum class Hold : std::uint8_t { free, plane, fixed };
+
+inline constexpr int most_patches = 8;
+
+/// Ground that is a meshfree solid. Its floor is fixed.
+struct SolidPatch {
+  std::string name;
+  ColumnRange columns;
+  double depth = 0;               ///< m
+  double resolution = 0;          ///< The spacing of its pseudo-particles, m.
+  std::optional<PerSoil> shares;  ///< Without them it has the terrain's layers.
+  Hold sides = Hold::fixed;
+};
 
 struct Terrain {
   SoilMethod method = SoilMethod::multiscale;
@@ -79,6 +96,10 @@ struct Terrain {
   bool exchanges_mass = true;
   /// Whether grains at rest, far from every moving body, are left out of the step.
   bool sleeps = true;
+  /// The mls model has at least one, and is rigid outside them. They do not overlap.
+  std::vector<SolidPatch> patches;
+  /// Where there is no ground, whatever the survey says.
+  std::vector<ColumnRange> holes;
 };
 
 }  // namespace berm

@@ -26,12 +26,13 @@ BorrowedSolver::BorrowedSolver(const Capacity& capacity)
   solver_of_this_thread(capacity);
 }
 
-SolveReport BorrowedSolver::solve(Problem& problem, int contacts, ContactHistory& history) {
+SolveReport BorrowedSolver::solve(Problem& problem, int contacts, ContactHistory& history,
+                                  Care care) {
   // Taken for the while, so that an exception leaves no half-used solver for the next world.
   std::unique_ptr<SplitSolver>& home = solver_of_this_thread(capacity_);
   std::unique_ptr<SplitSolver> solver = std::move(home);
   std::swap(solver->order(), order_);
-  const SolveReport report = solver->solve(problem, contacts, history);
+  const SolveReport report = solver->solve(problem, contacts, history, care);
   std::swap(solver->order(), order_);
   home = std::move(solver);
   return report;

@@ -11,7 +11,8 @@ class BorrowedSolver {
  public:
   explicit BorrowedSolver(const Capacity& capacity);
 
-  SolveReport solve(Problem& problem, int contacts, ContactHistory& history);
+  SolveReport solve(Problem& problem, int contacts, ContactHistory& history,
+                    Care care = Care::full);
 
  private:
   Capacity capacity_;

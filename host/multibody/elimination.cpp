@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstddef>
 #include <limits>
+#include <numeric>
 
 namespace berm::multibody {
 namespace {
@@ -18,7 +19,6 @@ int words_for(int members) { return (members + word_bits - 1) / word_bits; }
 std::uint64_t bit(int member) { return std::uint64_t{1} << (member % word_bits); }
 void insert(Set set, int member) { set[member / word_bits] |= bit(member); }
 void erase(Set set, int member) { set[member / word_bits] &= ~bit(member); }
-bool contains(Set set, int member) { return (set[member / word_bits] & bit(member)) != 0; }
 
 Set set_at(std::vector<std::uint64_t>& sets, int index, std::size_t words) {
   return Set(sets).subspan(index * words, words);
@@ -30,7 +30,8 @@ void unite(Set set, Set other) {
 
 int count(Set set) {
   int members = 0;
-  for (const std::uint64_t word : set) members += std::popcount(word);
+  // Most words are empty, and a portable build counts bits by a call.
+  for (const std::uint64_t word : set) members += word != 0 ? std::popcount(word) : 0;
   return members;
 }
 
@@ -44,6 +45,21 @@ void PackedLists::reserve(int lists, int items) {
 void PackedLists::clear() {
   starts_.resize(1);
   items_.clear();
+}
+
+void PackedLists::end_sorted_list() {
+  std::sort(items_.begin() + starts_.back(), items_.end());
+  starts_.push_back(static_cast<int>(items_.size()));
+}
+
+void PackedLists::transpose(const PackedLists& other, int count) {
+  starts_.assign(count + 1, 0);
+  for (const int item : other.items_) ++starts_[item];
+  std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+  items_.resize(other.items_.size());
+  for (int list = count - 1; list >= 0; --list) {
+    for (const int item : other[list]) items_[--starts_[item]] = list;
+  }
 }
 
 Elimination::Elimination(const Capacity& capacity) {
@@ -135,18 +151,19 @@ void Elimination::eliminate() {
 }
 
 void Elimination::list_neighbours() {
-  earlier_.clear();
+  std::vector<int>& ranks = degree_;
+  for (int rank = 0; rank < size(); ++rank) ranks[order_[rank]] = rank;
   later_.clear();
-  for (int rank = 0; rank < size(); ++rank) {
-    for (int other = 0; other < rank; ++other) {
-      if (contains(neighbours(order_[other]), order_[rank])) earlier_.add(other);
+  for (const int block : order_) {
+    const Set set = neighbours(block);
+    for (int word = 0; word < words_; ++word) {
+      for (std::uint64_t rest = set[word]; rest != 0; rest &= rest - 1) {
+        later_.add(ranks[word * word_bits + std::countr_zero(rest)]);
+      }
     }
-    for (int other = rank + 1; other < size(); ++other) {
-      if (contains(neighbours(order_[rank]), order_[other])) later_.add(other);
-    }
-    earlier_.end_list();
-    later_.end_list();
+    later_.end_sorted_list();
   }
+  earlier_.transpose(later_, size());
 }
 
 }  // namespace berm::multibody

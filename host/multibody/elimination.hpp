@@ -16,7 +16,9 @@ class PackedLists {
   void reserve(int lists, int items);
   void clear();
   void add(int item) { items_.push_back(item); }
-  void end_list() { starts_.push_back(static_cast<int>(items_.size())); }
+  void end_sorted_list();
+  /// Becomes the lists that say which of `other`'s hold each item. There are `count` of both.
+  void transpose(const PackedLists& other, int count);
   [[nodiscard]] std::span<const int> operator[](int list) const {
     return {items_.data() + starts_[list], items_.data() + starts_[list + 1]};
   }

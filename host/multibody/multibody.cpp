@@ -82,11 +82,11 @@ void Multibody::solve() {
   stepper_->read_solution();
 }
 
-void Multibody::predict() {
+void Multibody::predict(Care care) {
   Stepper& stepper = *stepper_;
   stepper.pose();
   stepper.posed = stepper.problem;
-  stepper.solve_with_pushes();
+  stepper.solve_with_pushes(care);
   stepper.read_velocities();
   std::ranges::fill(stepper.pushes, Wrench{});
 }

@@ -59,7 +59,7 @@ class Multibody {
   /// The two halves of `solve`, for soil that is solved with the machines. The first gives the
   /// bodies the velocities that the forces so far would, and forgets those forces. The second
   /// solves the same step again, with the forces added since.
-  void predict();
+  void predict(Care care = Care::full);
   void correct();
 
   /// Moves the bodies to the step's end.

@@ -1,6 +1,8 @@
-// Eliminates the rows that always hold: B (W − W Gᵀ (G W Gᵀ + Σ)⁻¹ G W) Bᵀ.
+// Eliminates the rows that hold: W − W Gᵀ (G W Gᵀ + Σ)⁻¹ G W, which is W − YᵀY for the Y that half
+// a solve gives. A mover's Y lies on one path of the elimination tree, so it is short.
 #include "host/multibody/response.hpp"
 
+#include <Eigen/Cholesky>
 #include <algorithm>
 
 #include "host/multibody/stepper.hpp"
@@ -8,90 +10,167 @@
 namespace berm::multibody {
 namespace {
 
-using Entries = std::vector<Eigen::Triplet<double>>;
-
 /// Of a row's own mobility. Rows that repeat each other can then still be told apart.
 constexpr double least_row_compliance = 1e-10;
 
 bool always_holds(const Row& row) { return row.low == -unbounded && row.high == unbounded; }
 
-void add_entries(Entries& entries, int row, int mover, const Vector6& jacobian) {
-  for (int i = 0; i < 6; ++i) {
-    if (jacobian[i] != 0) entries.emplace_back(row, 6 * mover + i, jacobian[i]);
-  }
+Matrix3 crossing(const Vector3& a) {
+  return (Matrix3() << 0, -a.z(), a.y(), a.z(), 0, -a.x(), -a.y(), a.x(), 0).finished();
 }
 
-void add_entries(Entries& entries, int index, const Problem& problem, const Block& block,
-                 const Row& row) {
-  for (int side = 0; side < 2; ++side) {
-    add_entries(entries, index, block.movers[side], row.jacobian[side]);
-  }
-  for (const Term& term : problem.terms_of(block)) {
-    add_entries(entries, index, term.mover, term.jacobian);
-  }
-}
-
-Eigen::SparseMatrix<double> matrix_of(const Entries& entries, std::size_t rows,
-                                      const Problem& problem) {
-  Eigen::SparseMatrix<double> matrix(static_cast<Eigen::Index>(rows),
-                                     6 * std::ssize(problem.movers));
-  matrix.setFromTriplets(entries.begin(), entries.end());
-  return matrix;
-}
-
-Eigen::SparseMatrix<double> inverse_masses(const Problem& problem) {
-  Entries entries;
-  for (int index = 0; index < std::ssize(problem.movers); ++index) {
-    const Mover& mover = problem.movers[index];
-    for (int i = 0; mover.dynamic() && i < 3; ++i) {
-      entries.emplace_back(6 * index + i, 6 * index + i, mover.inverse_mass);
-      for (int j = 0; j < 3; ++j) {
-        entries.emplace_back(6 * index + 3 + i, 6 * index + 3 + j, mover.inverse_inertia(i, j));
-      }
-    }
-  }
-  return matrix_of(entries, 6 * problem.movers.size(), problem);
-}
+/// A push on one mover, as a part of a handle or of a row.
+struct Push {
+  Eigen::Index port;
+  Eigen::Index place;  ///< The first of the mover's six rows.
+  Vector6 jacobian;
+};
 
 }  // namespace
 
-Responder::Responder(const Multibody& machines)
-    : stepper_(*machines.stepper_), inverse_mass_(inverse_masses(stepper_.posed)) {
-  const Problem& problem = stepper_.posed;
-  const auto contacts = static_cast<int>(stepper_.rigid_contacts.size());
-  int next = contacts;
-  for (const Coupling& coupling : stepper_.couplings) {
+void Responder::weigh_movers(std::span<const Lump> ballasts) {
+  inverse_masses_.assign(locks_.movers.size(), Matrix6::Zero());
+  for (int index = 0; index < std::ssize(locks_.movers); ++index) {
+    const Mover& mover = locks_.movers[index];
+    if (!mover.dynamic()) continue;
+    Matrix6& inverse = inverse_masses_[index];
+    const int body = index - mover_of(0);
+    if (body >= std::ssize(ballasts) || ballasts[body].mass == 0) {
+      inverse.diagonal().head<3>().setConstant(mover.inverse_mass);
+      inverse.bottomRightCorner<3, 3>() = mover.inverse_inertia;
+      continue;
+    }
+    const Lump both = merged(stepper_->lumps[body], ballasts[body]);
+    const Matrix3 turning = both.inertia.inverse();
+    const Matrix3 arm = crossing(both.centre - mover.centre);
+    inverse << Matrix3::Identity() / both.mass + arm * turning * arm.transpose(), arm * turning,
+        turning * arm.transpose(), turning;
+  }
+}
+
+void Responder::keep_locks(Chains chains) {
+  const Problem& posed = stepper_->posed;
+  const Problem& solved = stepper_->problem;
+  const auto contacts = static_cast<int>(stepper_->rigid_contacts.size());
+  const auto is_within_machine = [&](const RigidContact& contact) {
+    const auto [a, b] = contact.bodies;
+    const std::vector<Body>& bodies = stepper_->model.bodies;
+    return b != world_body && bodies[a].group != no_group && bodies[a].group == bodies[b].group;
+  };
+  locks_.clear_blocks();
+  for (int index = 0; index < std::ssize(posed.blocks); ++index) {
+    const Block& block = posed.blocks[index];
+    const bool closed = index < contacts && chains == Chains::hold &&
+                        is_within_machine(stepper_->rigid_contacts[index]) &&
+                        solved.rows[block.first_row].impulse != 0;
+    if (!closed && (index < contacts || block.has_friction)) continue;
+    const bool slides = closed && solved.blocks[index].grip.sliding;
+    locks_.add_block(block.movers[0], block.movers[1]);
+    for (int at = block.first_row; at < (slides ? block.first_row + 1 : block.end_row()); ++at) {
+      if (closed || always_holds(posed.rows[at])) locks_.add_row() = posed.rows[at];
+    }
+    if (locks_.blocks.back().row_count == 0) {
+      locks_.blocks.pop_back();
+      continue;
+    }
+    for (const Term& term : posed.terms_of(block)) {
+      locks_.terms.push_back(
+          {term.mover, term.jacobian, inverse_masses_[term.mover] * term.jacobian});
+    }
+    locks_.blocks.back().term_count = block.term_count;
+  }
+}
+
+void Responder::list_equations() {
+  equations_.list.clear();
+  equations_.starts.assign(1, 0);
+  for (int rank = 0; rank < order_.size(); ++rank) {
+    const Block& block = locks_.blocks[order_.block(rank)];
+    for (int at = block.first_row; at < block.end_row(); ++at) {
+      const Row& row = locks_.rows[at];
+      Equation& equation = equations_.list.emplace_back();
+      equation.row = at;
+      double own = 0;
+      for (int side = 0; side < 2; ++side) {
+        equation.response[side] = inverse_masses_[block.movers[side]] * row.jacobian[side];
+        own += row.jacobian[side].dot(equation.response[side]);
+      }
+      equation.compliance = own > 0 ? std::max(row.compliance, least_row_compliance * own) : 1;
+    }
+    equations_.starts.push_back(static_cast<int>(equations_.list.size()));
+  }
+}
+
+void Responder::factor(const Multibody& machines, std::span<const Lump> ballasts, Chains chains) {
+  stepper_ = machines.stepper_.get();
+  joint_blocks_.clear();
+  int next = static_cast<int>(stepper_->rigid_contacts.size());
+  for (const Coupling& coupling : stepper_->couplings) {
     joint_blocks_.push_back(coupling.acts() ? next++ : no_block);
   }
-  Entries entries;
-  std::vector<double> compliances;
-  for (const Block& block : std::span(problem.blocks).subspan(contacts)) {
-    for (const Row& row : std::span(problem.rows).subspan(block.first_row, block.row_count)) {
-      if (!always_holds(row)) continue;
-      add_entries(entries, static_cast<int>(compliances.size()), problem, block, row);
-      compliances.push_back(row.compliance);
+  locks_.movers = stepper_->posed.movers;
+  weigh_movers(ballasts);
+  keep_locks(chains);
+  order_.update(locks_);
+  list_equations();
+  factor_.factor(locks_, order_, equations_);
+}
+
+Eigen::MatrixXd Responder::mobility_of(std::span<const int> movers) {
+  std::vector<int> places(locks_.movers.size(), no_block);
+  for (int place = 0; place < std::ssize(movers); ++place) places[movers[place]] = place;
+  std::vector<std::vector<SparseFactor::Entry>> strains(movers.size());
+  const auto note = [&](int mover, int equation, const Vector6& response) {
+    if (places[mover] != no_block) strains[places[mover]].push_back({equation, response});
+  };
+  for (int rank = 0; rank < order_.size(); ++rank) {
+    const Block& block = locks_.blocks[order_.block(rank)];
+    for (int at = equations_.starts[rank]; at < equations_.starts[rank + 1]; ++at) {
+      for (int side = 0; side < 2; ++side) {
+        note(block.movers[side], at, equations_.list[at].response[side]);
+      }
+      for (const Term& term : locks_.terms_of(block)) note(term.mover, at, term.response);
     }
   }
-  locks_ = matrix_of(entries, compliances.size(), problem);
-  if (compliances.empty()) return;
-  Sparse schur = locks_ * inverse_mass_ * Sparse(locks_.transpose());
-  for (int i = 0; i < schur.rows(); ++i) {
-    double& own = schur.coeffRef(i, i);
-    own = own > 0 ? own + std::max(compliances[i], least_row_compliance * own) : 1;
+  Eigen::MatrixXd mobility(6 * movers.size(), 6 * movers.size());
+  for (Eigen::Index a = 0; a < std::ssize(movers); ++a) {
+    factor_.solve_half(strains[a]);
+    for (Eigen::Index b = 0; b <= a; ++b) {
+      Matrix6 block = a == b ? inverse_masses_[movers[a]] : Matrix6::Zero();
+      // Two paths that have met go on together to the root.
+      for (auto i = strains[a].rbegin(), j = strains[b].rbegin();
+           i != strains[a].rend() && j != strains[b].rend() && i->equation == j->equation;
+           ++i, ++j) {
+        block.noalias() -= i->values * j->values.transpose();
+      }
+      mobility.block<6, 6>(6 * a, 6 * b) = block;
+      mobility.block<6, 6>(6 * b, 6 * a) = block.transpose();
+    }
   }
-  factor_.compute(schur);
+  return mobility;
 }
 
 Eigen::MatrixXd Responder::mobility(std::span<const Handle> handles, std::span<const int> joints,
-                                    std::vector<BoundedRow>& rows) const {
-  const Problem& posed = stepper_.posed;
-  const Problem& solved = stepper_.problem;
-  Entries entries;
+                                    std::vector<BoundedRow>& rows) {
+  const Problem& posed = stepper_->posed;
+  const Problem& solved = stepper_->problem;
+  std::vector<int> movers;
+  std::vector<Push> pushes;
   std::vector<double> compliances;
+  const auto add_push = [&](int mover, const Vector6& jacobian) {
+    if (!posed.movers[mover].dynamic()) return;
+    const auto place = std::ranges::find(movers, mover) - movers.begin();
+    if (place == std::ssize(movers)) movers.push_back(mover);
+    pushes.push_back({std::ssize(compliances), 6 * place, jacobian});
+  };
   for (const Handle& handle : handles) {
-    const auto port = static_cast<int>(compliances.size());
-    add_entries(entries, port, mover_of(handle.body), handle.direction);
-    add_entries(entries, port, mover_of(handle.other), -handle.direction);
+    // A body with a load turns about the centre of both.
+    const Vector3 arm =
+        stepper_->memory.bodies[handle.body].centre - posed.movers[mover_of(handle.body)].centre;
+    Vector6 jacobian = handle.direction;
+    jacobian.tail<3>() += arm.cross(handle.direction.head<3>());
+    add_push(mover_of(handle.body), jacobian);
+    add_push(mover_of(handle.other), -handle.direction);
     compliances.push_back(0);
   }
   rows.clear();
@@ -101,25 +180,31 @@ Eigen::MatrixXd Responder::mobility(std::span<const Handle> handles, std::span<c
     for (int at = block.first_row; at < block.end_row(); ++at) {
       const Row& row = posed.rows[at];
       if (always_holds(row) || row.low == row.high) continue;
-      add_entries(entries, static_cast<int>(compliances.size()), posed, block, row);
-      compliances.push_back(row.compliance);
+      for (int side = 0; side < 2; ++side) add_push(block.movers[side], row.jacobian[side]);
+      for (const Term& term : posed.terms_of(block)) add_push(term.mover, term.jacobian);
+      double own = 0;
+      for (int side = 0; side < 2; ++side) {
+        own += row.jacobian[side].dot(inverse_masses_[block.movers[side]] * row.jacobian[side]);
+      }
+      compliances.push_back(std::max(row.compliance, least_row_compliance * own));
       const Row& found = solved.rows[at];
       const double slack = solved.speed(block, row) + row.compliance * found.impulse - row.target;
       rows.push_back({found.bound, found.bound == Bound::inside ? 0 : slack, found.impulse, row.low,
                       row.high});
     }
   }
-  const Sparse ports = matrix_of(entries, compliances.size(), posed);
-  const Sparse kicks = inverse_mass_ * Sparse(ports.transpose());
-  Eigen::MatrixXd mobility = ports * kicks;
-  for (auto i = std::ssize(handles); i < mobility.rows(); ++i) {
-    mobility(i, i) += std::max(compliances[i], least_row_compliance * mobility(i, i));
-  }
-  const Sparse strains = locks_ * kicks;
-  if (strains.nonZeros() > 0) {
-    const Eigen::MatrixXd reactions = factor_.solve(Eigen::MatrixXd(strains));
-    mobility -= strains.transpose() * reactions;
-  }
+  const auto through_ports = [&](const Eigen::MatrixXd& matrix) {
+    Eigen::MatrixXd product = Eigen::MatrixXd::Zero(matrix.rows(), std::ssize(compliances));
+    for (const Push& push : pushes) {
+      for (int i = 0; i < 6; ++i) {
+        if (push.jacobian[i] != 0)
+          product.col(push.port) += push.jacobian[i] * matrix.col(push.place + i);
+      }
+    }
+    return product;
+  };
+  Eigen::MatrixXd mobility = through_ports(through_ports(mobility_of(movers)).transpose());
+  mobility.diagonal() += Eigen::VectorXd::Map(compliances.data(), std::ssize(compliances));
   return mobility;
 }
 

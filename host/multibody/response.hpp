@@ -1,16 +1,16 @@
 // How the machines, as last predicted, would answer further impulses from outside.
 #pragma once
 
-#include <Eigen/SparseCholesky>
 #include <span>
 #include <vector>
 
+#include "host/multibody/bodies.hpp"
 #include "host/multibody/multibody.hpp"
-#include "host/multibody/problem.hpp"
+#include "host/multibody/sparse_factor.hpp"
 
 namespace berm::multibody {
 
-/// One way to push: a force and a torque on `body`, and the opposite torque on `other`.
+/// One way to push: a force and a torque about the centre of `body`, and the opposite on `other`.
 struct Handle {
   int body = 0;
   Vector6 direction = Vector6::Zero();
@@ -26,29 +26,42 @@ struct BoundedRow {
   double high = 0;
 };
 
-/// Joints and gears hold. Rigid contacts, clutches and brakes keep their predicted impulses, which
-/// can only make a machine seem easier to move than it is.
+/// Whether the closed contacts within a machine, such as a chain's on its wheels, count as joints.
+enum class Chains : std::uint8_t { hang, hold };
+
+/// Joints and gears hold. Other contacts, clutches and brakes keep their predicted impulses, which
+/// can only make a machine seem easier to move than it is. It keeps only scratch.
 class Responder {
  public:
   /// The most bounded rows that a joint has.
   static constexpr int rows_per_joint = 3;
 
-  /// After `Multibody::predict`. Good until the machines are next changed.
-  explicit Responder(const Multibody& machines);
+  /// After `Multibody::predict`. Good until the machines are next changed. `ballasts` is empty, or
+  /// has a mass for each body to carry.
+  void factor(const Multibody& machines, std::span<const Lump> ballasts = {},
+              Chains chains = Chains::hang);
 
   /// The speeds at the handles, and then the slacks of the joints' bounded rows, from a unit of
   /// impulse at each. Those rows are put in `rows`.
   Eigen::MatrixXd mobility(std::span<const Handle> handles, std::span<const int> joints,
-                           std::vector<BoundedRow>& rows) const;
+                           std::vector<BoundedRow>& rows);
 
  private:
-  using Sparse = Eigen::SparseMatrix<double>;
+  using Matrix6 = Eigen::Matrix<double, 6, 6>;
 
-  const Stepper& stepper_;
+  void weigh_movers(std::span<const Lump> ballasts);
+  void keep_locks(Chains chains);
+  void list_equations();
+  /// Six rows and six columns for each of the movers.
+  Eigen::MatrixXd mobility_of(std::span<const int> movers);
+
+  const Stepper* stepper_ = nullptr;
   std::vector<int> joint_blocks_;
-  Sparse inverse_mass_;
-  Sparse locks_;  ///< The Jacobian of the rows that have no bounds.
-  Eigen::SimplicialLDLT<Sparse> factor_;
+  std::vector<Matrix6> inverse_masses_;
+  Problem locks_;  ///< The rows that hold.
+  Elimination order_{{}};
+  Equations equations_;
+  SparseFactor factor_{{}};
 };
 
 }  // namespace berm::multibody

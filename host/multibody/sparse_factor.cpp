@@ -204,4 +204,20 @@ void SparseFactor::solve(std::span<double> values) const {
   }
 }
 
+void SparseFactor::solve_half(std::vector<Entry>& entries) {
+  if (entries.empty()) return;
+  halves_.resize(pivots_.size(), Vector6::Zero());
+  for (const Entry& entry : entries) halves_[entry.equation] += entry.values;
+  int column = entries.front().equation;
+  for (entries.clear();; column = indices_[starts_[column]]) {
+    const Vector6 values = halves_[column];
+    halves_[column].setZero();
+    entries.push_back({column, values / std::sqrt(pivots_[column])});
+    if (starts_[column] == starts_[column + 1]) return;
+    for (int at = starts_[column]; at < starts_[column + 1]; ++at) {
+      halves_[indices_[at]] -= lower_[at] * values;
+    }
+  }
+}
+
 }  // namespace berm::multibody

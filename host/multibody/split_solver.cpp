@@ -33,7 +33,8 @@ SplitSolver::SplitSolver(const Capacity& capacity)
       part_(capacity),
       machines_(direct_share(capacity)) {}
 
-SolveReport SplitSolver::solve(Problem& problem, int contacts, ContactHistory& history) {
+SolveReport SplitSolver::solve(Problem& problem, int contacts, ContactHistory& history, Care care) {
+  care_ = care;
   report_ = {.rows = static_cast<int>(problem.rows.size())};
   history.recall(problem, contacts);
   bool alike = true;
@@ -53,7 +54,7 @@ SolveReport SplitSolver::solve(Problem& problem, int contacts, ContactHistory& h
       part_.put_back(problem);
     }
   }
-  history.record(problem, contacts);
+  if (care == Care::full) history.record(problem, contacts);
   return report_;
 }
 
@@ -66,7 +67,7 @@ void SplitSolver::solve_by(Method method, Problem& problem, int contacts) {
   }
   report_.exact = false;
   if (method == Method::staged) {
-    report_.factorisations += staged_.solve(problem, contacts, direct_);
+    report_.factorisations += staged_.solve(problem, contacts, direct_, care_);
     return;
   }
   if (method == Method::split) {

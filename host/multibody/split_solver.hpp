@@ -15,7 +15,8 @@ class SplitSolver {
 
   /// Sets the rows' impulses and adds their effect to the movers' velocities. The report is exact
   /// only if every island was solved exactly. The first `contacts` blocks are the rigid contacts.
-  SolveReport solve(Problem& problem, int contacts, ContactHistory& history);
+  SolveReport solve(Problem& problem, int contacts, ContactHistory& history,
+                    Care care = Care::full);
   Elimination& order() { return direct_.order(); }
 
  private:
@@ -31,6 +32,7 @@ class SplitSolver {
   Impulses impulses_;
   Subproblem part_;      ///< The islands of one method.
   Subproblem machines_;  ///< Of those, all but the contacts of loose bodies.
+  Care care_ = Care::full;
   SolveReport report_;
 };
 

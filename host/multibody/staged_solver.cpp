@@ -71,7 +71,7 @@ StagedSolver::StagedSolver(const Capacity& capacity) : laws_(capacity) {
   contacts_.reserve(capacity.blocks);
 }
 
-int StagedSolver::solve(Problem& problem, int contacts, Solver& direct) {
+int StagedSolver::solve(Problem& problem, int contacts, Solver& direct, Care care) {
   start(problem, contacts);
   laws_.set_aside(problem, contacts);
   int factorisations = 0;
@@ -82,6 +82,7 @@ int StagedSolver::solve(Problem& problem, int contacts, Solver& direct) {
     step = stage == 0 ? 1 : best_step();
     for (Contact& contact : contacts_)
       contact.now = step < 1 ? contact.between(step) : contact.next;
+    if (care == Care::quick) break;
     if (error() > trusted_error) continue;
     for (int at = 0; at < contacts; ++at) {
       Contact& contact = contacts_[at];

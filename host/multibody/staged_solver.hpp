@@ -20,7 +20,7 @@ class StagedSolver {
   /// The first `contacts` blocks are rigid contacts. Their impulses are a guess, which the
   /// velocities do not include. `direct` solves all other rows exactly in each stage. Returns the
   /// count of factorisations.
-  int solve(Problem& problem, int contacts, Solver& direct);
+  int solve(Problem& problem, int contacts, Solver& direct, Care care = Care::full);
 
  private:
   /// Of one contact, in its three rows.

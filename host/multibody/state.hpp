@@ -1,6 +1,8 @@
 // What can be read from bodies and joints.
 #pragma once
 
+#include <cstdint>
+
 #include "host/model/model.hpp"
 
 namespace berm {
@@ -37,6 +39,9 @@ struct Wrench {
   Vector3 force = Vector3::Zero();
   Vector3 torque = Vector3::Zero();  ///< About the body frame's origin at the start of the step.
 };
+
+/// A quick solve takes a machine's many contacts to stay as they last were, and leaves no history.
+enum class Care : std::uint8_t { full, quick };
 
 /// What the last solve took.
 struct SolveReport {

@@ -195,7 +195,7 @@ void Stepper::apply_free_motion() {
   }
 }
 
-void Stepper::solve_with_pushes() {
+void Stepper::solve_with_pushes(Care care) {
   for (int index = 0; index < body_count(); ++index) {
     Mover& mover = problem.movers[mover_of(index)];
     if (!mover.dynamic()) continue;
@@ -206,7 +206,7 @@ void Stepper::solve_with_pushes() {
         mover.inverse_inertia * (step * (push.torque + arm.cross(push.force)));
   }
   const SolveReport main =
-      solver.solve(problem, static_cast<int>(rigid_contacts.size()), memory.history);
+      solver.solve(problem, static_cast<int>(rigid_contacts.size()), memory.history, care);
   report = {main.rows, report.factorisations + main.factorisations, report.exact && main.exact};
 }
 

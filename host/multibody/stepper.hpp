@@ -42,7 +42,7 @@ struct Stepper {
   void resolve_impacts();
   void add_soil_contacts();
   void apply_free_motion();
-  void solve_with_pushes();
+  void solve_with_pushes(Care care = Care::full);
 
   void read_solution();
   void read_rigid_contacts();

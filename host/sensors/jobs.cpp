@@ -95,6 +95,7 @@ Scenery pose_scenery(const SensorInWorld& at) {
     runs.push_back({sphere_round(std::span(shapes).subspan(first, end - first)), first, end});
   }
   Scenery scenery{span_over(shapes), span_over(runs)};
+  scenery.panels = at.panels;
   std::ranges::copy(at.rules.mass.cubed_radius_per_unit, scenery.cubed_radius_per_unit);
   return scenery;
 }
@@ -147,6 +148,7 @@ void write_job(const SensorInWorld& at, HeightMapJob& job) {
   job.grid = level_grid(at.sensor, pose.position.head<2>(), level_heading(pose.rotation),
                         {map.size_x, map.size_y});
   job.datum = map.datum == Datum::sensor ? pose.position.z() : -at.model.origin.z();
+  job.panels = at.panels;
   job.from_survey = map.datum == Datum::survey ? 1 : 0;
   job.cover = at.rules.grains.lined != 0 ? static_cast<float>(at.model.terrain.depth) : 0;
   job.sees_moving_soil = map.sees_moving_soil || at.rules.grains.resolved != 0 ? 1 : 0;

@@ -44,6 +44,7 @@ struct SensorInWorld {
   bool has_fault;
   const Multibody& machines;
   const BodyShapes& shapes;
+  Span<const Panel> panels;
   /// The host's, since the device's are stale from a restore until the next step.
   const SoilRules& rules;
   /// Where kernels write each of the sensor's readings; null for those that it lacks.

@@ -2,6 +2,7 @@
 
 #include "device/runtime/host_memory.hpp"
 #include "host/soil/device_soil.hpp"
+#include "host/soil/mls/solids.hpp"
 
 namespace berm {
 namespace {
@@ -73,12 +74,13 @@ void SensorLauncher::run_group(const Group& group, int sensor, const ReadingPlac
   batch_.for_each_on_host(group.count, [&](int place) {
     const int world = group.first + place;
     const HostState& state = batch_.state_of(world);
-    write_job({sensor_of(world, sensor), *state.model, state.fault != FaultCode::no_fault,
-               state.machines, soil.shapes(place), soil.batch().exchange(place).command[0].rules,
-               outputs_of(places, world),
-               reinterpret_cast<std::uint64_t*>(space.marks.get()) + rays * place,
-               space.arrays[place], rasters_},
-              jobs[place]);
+    write_job(
+        {sensor_of(world, sensor), *state.model, state.fault != FaultCode::no_fault, state.machines,
+         soil.shapes(place), group.solids ? group.solids->panels(place) : Span<const Panel>{},
+         soil.batch().exchange(place).command[0].rules, outputs_of(places, world),
+         reinterpret_cast<std::uint64_t*>(space.marks.get()) + rays * place, space.arrays[place],
+         rasters_},
+        jobs[place]);
   });
   Queue& queue = soil.batch().queue();
   queue.launch<Kernel>(

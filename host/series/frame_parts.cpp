@@ -27,13 +27,13 @@ std::string points_element(const std::vector<double>& points) {
 
 /// Cells of the kind `tag`, each with `corners` of the `connectivity`.
 std::string cells_element(std::string_view tag, const std::vector<std::int32_t>& connectivity,
-                          int corners) {
+                          int corners, std::string_view more = {}) {
   std::vector<std::int32_t> ends(connectivity.size() / corners);
   for (std::size_t cell = 0; cell < ends.size(); ++cell) {
     ends[cell] = static_cast<std::int32_t>(cell + 1) * corners;
   }
-  return fmt::format("<{0}>\n{1}{2}</{0}>\n", tag, vtk_array("connectivity", connectivity),
-                     vtk_array("offsets", ends));
+  return fmt::format("<{0}>\n{1}{2}{3}</{0}>\n", tag, vtk_array("connectivity", connectivity),
+                     vtk_array("offsets", ends), more);
 }
 
 /// Joins each four neighbours that all have a point.
@@ -50,14 +50,15 @@ std::vector<std::int32_t> quads_of(const std::vector<std::int32_t>& point_at, st
 }
 
 /// `value(point)` gives a column of floats.
-template <class Value>
-std::string field_array(std::string_view name, const Fields& fields, const Value& value) {
+template <class Point, class Value>
+std::string field_array(std::string_view name, const std::vector<Point>& points,
+                        const Value& value) {
   std::vector<float> values;
-  for (const FieldPoint& point : fields.points) {
+  for (const Point& point : points) {
     const auto components = value(point);
     values.insert(values.end(), components.begin(), components.end());
   }
-  return vtk_array(name, values, static_cast<int>(values.size() / fields.points.size()));
+  return vtk_array(name, values, static_cast<int>(values.size() / points.size()));
 }
 
 Symmetric whole_stress(const FieldPoint& point) {
@@ -143,15 +144,48 @@ std::string bodies_vtp(const Model& model, std::span<const Skin> skins,
                               cells_element("Polys", corners, 3)));
 }
 
+std::string solids_vtu(const Model& model, const SolidField& solids) {
+  using Point = const PseudoParticle&;
+  const std::vector<PseudoParticle>& all = solids.particles;
+  std::string arrays = field_array("displacement", all, [](Point at) { return at.displacement; });
+  arrays += field_array("velocity", all, [](Point at) { return at.velocity; });
+  arrays += field_array("stress", all, [](Point at) { return at.stress; });
+  arrays += field_array("pressure", all,
+                        [](Point at) { return std::array{-at.stress.head<3>().mean()}; });
+  arrays += field_array("strain", all, [](Point at) { return at.strain; });
+  arrays += field_array("plastic_strain", all, [](Point at) { return at.plastic_strain; });
+  arrays += field_array("plastic_shear", all, [](Point at) { return std::array{at.flow}; });
+  arrays += field_array("compaction", all, [](Point at) { return std::array{at.compaction}; });
+  std::vector<double> points;
+  std::vector<std::int32_t> owners;
+  for (Point particle : all) {
+    append(points, model.origin + particle.position);
+    owners.push_back(particle.solid);
+  }
+  std::vector<std::int32_t> corners;
+  for (const std::array<int, 8>& cell : solids.cells) {
+    for (const int corner : {0, 1, 3, 2, 4, 5, 7, 6}) corners.push_back(cell.at(corner));
+  }
+  constexpr std::int32_t hexahedron = 12;
+  const std::string types = vtk_array("types", std::vector(solids.cells.size(), hexahedron));
+  return vtk_file("UnstructuredGrid",
+                  fmt::format("<Piece NumberOfPoints=\"{}\" NumberOfCells=\"{}\">\n"
+                              "<PointData Scalars=\"plastic_shear\" Vectors=\"displacement\" "
+                              "Tensors=\"stress\">\n{}{}</PointData>\n{}{}</Piece>\n",
+                              all.size(), solids.cells.size(), arrays, vtk_array("solid", owners),
+                              points_element(points), cells_element("Cells", corners, 8, types)));
+}
+
 std::string fields_vti(const Model& model, const Fields& fields) {
   using Point = const FieldPoint&;
   std::string arrays =
-      field_array("density", fields, [](Point at) { return std::array{at.density}; });
-  arrays += field_array("velocity", fields, [](Point at) { return at.velocity; });
-  arrays += field_array("strain_rate", fields, [](Point at) { return at.strain_rate; });
-  arrays += field_array("stress", fields, whole_stress);
-  arrays += field_array("kinetic_stress", fields, [](Point at) { return at.kinetic_stress; });
-  arrays += field_array("pressure", fields,
+      field_array("density", fields.points, [](Point at) { return std::array{at.density}; });
+  arrays += field_array("velocity", fields.points, [](Point at) { return at.velocity; });
+  arrays += field_array("strain_rate", fields.points, [](Point at) { return at.strain_rate; });
+  arrays += field_array("stress", fields.points, whole_stress);
+  arrays +=
+      field_array("kinetic_stress", fields.points, [](Point at) { return at.kinetic_stress; });
+  arrays += field_array("pressure", fields.points,
                         [](Point at) { return std::array{-whole_stress(at).head<3>().mean()}; });
   const Vector3 corner = model.origin + fields.corner;
   const std::string extent =

@@ -21,6 +21,9 @@ std::string particles_vtp(const Model& model, std::span<const Grain> particles);
 std::string bodies_vtp(const Model& model, std::span<const Skin> skins,
                        std::span<const BodyReading> bodies);
 
+/// A hexahedron for each cell, with the values on its corners.
+std::string solids_vtu(const Model& model, const SolidField& solids);
+
 /// Image data, with the values on its points.
 std::string fields_vti(const Model& model, const Fields& fields);
 

@@ -20,8 +20,10 @@ namespace {
 constexpr std::int64_t small_site = 100'000;  // Columns: about 2 MB a frame.
 constexpr double margin = 2;                  // m
 
-constexpr std::array part_names{"surface", "particles", "bodies", "fields"};
+constexpr std::array part_names{"surface", "particles", "bodies", "fields", "solids"};
 constexpr std::size_t fields_part = 3;
+constexpr std::size_t solids_part = 4;
+constexpr std::array part_extensions{"vtp", "vtp", "vtp", "vti", "vtu"};
 
 ColumnRange columns_under(const Box3& bounds, const Terrain& terrain) {
   const auto column = [&](double position, int first, int end) {
@@ -32,13 +34,6 @@ ColumnRange columns_under(const Box3& bounds, const Terrain& terrain) {
   return {column(bounds.min().x(), map.x0, map.x1), column(bounds.min().y(), map.y0, map.y1),
           column(bounds.max().x(), map.x0, map.x1) + 1,
           column(bounds.max().y(), map.y0, map.y1) + 1};
-}
-
-ColumnRange joined(const ColumnRange& a, const ColumnRange& b) {
-  if (column_count(a) == 0) {
-    return b;
-  }
-  return {std::min(a.x0, b.x0), std::min(a.y0, b.y0), std::max(a.x1, b.x1), std::max(a.y1, b.y1)};
 }
 
 }  // namespace
@@ -74,20 +69,21 @@ ColumnRange TimeSeries::window(const Sample& sample, const ColumnRange& disturbe
 }
 
 void TimeSeries::add_frame(const Sample& sample, const SurfacePatch& surface,
-                           std::span<const Grain> particles,
-                           std::span<const GrainContact> contacts) {
+                           std::span<const Grain> particles, std::span<const GrainContact> contacts,
+                           const SolidField& solids) {
   SeriesFrame frame{sample.time,
                     {surface_vtp(*model_, surface), particles_vtp(*model_, particles),
                      bodies_vtp(*model_, skins_, sample.bodies)}};
   if (wants_contacts()) {
     frame.fields = fields_vti(*model_, coarse_grain(particles, contacts, model_->output.fields));
   }
+  if (has_solids(*model_)) frame.solids = solids_vtu(*model_, solids);
   add_frame(frame);
 }
 
 std::string TimeSeries::file_of(int frame, std::size_t part) const {
   return fmt::format("{}_frames/{}_{:05}.{}", collection_.stem().string(), part_names.at(part),
-                     frame, part == fields_part ? "vti" : "vtp");
+                     frame, part_extensions.at(part));
 }
 
 void TimeSeries::add_part(double time, std::size_t part, const std::string& text) {
@@ -103,6 +99,7 @@ void TimeSeries::add_frame(const SeriesFrame& frame) {
     add_part(frame.time, part, frame.parts.at(part));
   }
   if (!frame.fields.empty()) add_part(frame.time, fields_part, frame.fields);
+  if (has_solids(*model_)) add_part(frame.time, solids_part, frame.solids);
   times_.push_back(frame.time);
   has_fields_.push_back(!frame.fields.empty());
 }
@@ -121,6 +118,7 @@ SeriesFrame TimeSeries::frame(int index) const {
     frame.parts.at(part) = read_part(index, part);
   }
   if (has_fields_.at(index)) frame.fields = read_part(index, fields_part);
+  if (has_solids(*model_)) frame.solids = read_part(index, solids_part);
   return frame;
 }
 

@@ -16,6 +16,7 @@ struct SeriesFrame {
   double time = 0;
   std::array<std::string, 3> parts;  ///< The files of the surface, the particles and the bodies.
   std::string fields{};  ///< The file of the coarse-grained fields; empty if there is none.
+  std::string solids{};  ///< That of the meshfree solids, likewise.
 };
 
 class TimeSeries {
@@ -33,7 +34,8 @@ class TimeSeries {
   }
 
   void add_frame(const Sample& sample, const SurfacePatch& surface,
-                 std::span<const Grain> particles, std::span<const GrainContact> contacts = {});
+                 std::span<const Grain> particles, std::span<const GrainContact> contacts = {},
+                 const SolidField& solids = {});
   void add_frame(const SeriesFrame& frame);
 
   [[nodiscard]] int frames() const { return static_cast<int>(times_.size()); }

@@ -9,7 +9,7 @@
 #include "berm/input_error.hpp"
 #include "host/model/archive.hpp"
 #include "host/simulation/batch_parts.hpp"
-#include "host/soil/soil_commons.hpp"
+#include "host/soil/mls/solids.hpp"
 
 namespace berm {
 namespace {
@@ -35,6 +35,26 @@ std::string bad_control(HostState& world) {
     return fmt::format("the command for the joint \"{}\"", world.model->joints[i].name);
   }
   return world.machines.controls_are_finite() ? "a control" : "a driveline's control";
+}
+
+/// Rigid ground has no mass, and a solid's never changes.
+std::array<MassLedger, most_soils> ledgers_of(Batch::Parts& parts, int world) {
+  const int place = parts.slots.at(world).place;
+  std::array<MassLedger, most_soils> ledgers{};
+  if (parts.state_of(world).model->terrain.method != SoilMethod::mls) {
+    ledgers = parts.soil_of(world).mass(place);
+  }
+  const Solids* solids = parts.solids_of(world);
+  for (int soil = 0; solids != nullptr && soil < most_soils; ++soil) {
+    ledgers[soil].initial_kg += solids->setup(place).mass[soil];
+    ledgers[soil].final_kg += solids->setup(place).mass[soil];
+  }
+  return ledgers;
+}
+
+std::uint64_t with_solids(Batch::Parts& parts, int world, std::uint64_t hash) {
+  Solids* solids = parts.solids_of(world);
+  return solids != nullptr ? hashed(hash, solids->hash(parts.slots[world].place)) : hash;
 }
 
 }  // namespace
@@ -81,8 +101,7 @@ void Batch::reset(std::span<const Restart> restarts) {
 
 std::vector<std::byte> Batch::save(int world) const {
   Archive archive;
-  archive(parts_->state_of(world));
-  parts_->soil_of(world).transfer(parts_->slots[world].place, archive);
+  parts_->transfer(world, archive);
   return archive.take();
 }
 
@@ -91,8 +110,7 @@ void Batch::restore(const Restart& restart, std::span<const std::byte> state, in
     try {
       parts_->prepare(restart);
       Archive archive(state, version);
-      archive(parts_->state_of(restart.world));
-      parts_->soil_of(restart.world).transfer(parts_->slots[restart.world].place, archive);
+      parts_->transfer(restart.world, archive);
       archive.expect_end();
     } catch (...) {
       parts_->prepare(restart);
@@ -173,7 +191,10 @@ DrivelineCommand Batch::driveline_command(int world, int driveline) const {
 }
 
 SoilReading Batch::soil(int world) const {
-  return parts_->soil_of(world).reading(parts_->slots[world].place);
+  const int place = parts_->slots.at(world).place;
+  SoilReading reading = parts_->soil_of(world).reading(place);
+  if (const Solids* solids = parts_->solids_of(world)) solids->add_to(reading, place);
+  return reading;
 }
 
 FaultCode Batch::fault_code(int world) const { return parts_->state_of(world).fault; }
@@ -190,6 +211,9 @@ std::string Batch::fault(int world) const {
       return "a particle's velocity is no longer finite";
     case FaultCode::soil_crushed:
       return "particles were crushed into each other; is soil trapped between two driven bodies?";
+    case FaultCode::solid_inverted:
+    case FaultCode::solid_unbalanced:
+      return parts_->solids_of(world)->describe_fault(parts_->slots[world].place);
     case FaultCode::out_of_memory:
       return fmt::format(
           "its soil could not grow within the {:.1f} MB that all worlds share. Raise "
@@ -201,16 +225,22 @@ std::string Batch::fault(int world) const {
 }
 
 ColumnRange Batch::disturbed(int world) const {
-  return parts_->soil_of(world).disturbed(parts_->slots[world].place);
+  const int place = parts_->slots.at(world).place;
+  const ColumnRange around = parts_->soil_of(world).disturbed(place);
+  Solids* solids = parts_->solids_of(world);
+  return solids != nullptr ? solids->surface(place).disturbed(around) : around;
 }
 
 SurfacePatch Batch::surface(int world, const ColumnRange& columns) const {
-  return parts_->soil_of(world).surface(parts_->slots[world].place, columns);
+  const int place = parts_->slots.at(world).place;
+  SurfacePatch patch = parts_->soil_of(world).surface(place, columns);
+  if (Solids* solids = parts_->solids_of(world)) solids->surface(place).fill(patch);
+  return patch;
 }
 
 MassLedger Batch::mass(int world) const {
   MassLedger sum;
-  for (const MassLedger& soil : parts_->soil_of(world).mass(parts_->slots[world].place)) {
+  for (const MassLedger& soil : ledgers_of(*parts_, world)) {
     sum = {sum.initial_kg + soil.initial_kg, sum.final_kg + soil.final_kg,
            sum.left_kg + soil.left_kg, sum.error_kg + std::abs(soil.error_kg),
            sum.moving_kg + soil.moving_kg};
@@ -218,17 +248,19 @@ MassLedger Batch::mass(int world) const {
   return sum;
 }
 
-MassLedger Batch::mass(int world, int soil) const {
-  return parts_->soil_of(world).mass(parts_->slots[world].place).at(soil);
-}
+MassLedger Batch::mass(int world, int soil) const { return ledgers_of(*parts_, world).at(soil); }
 
 SoilVolume Batch::volume(int world) const {
-  return parts_->soil_of(world).volume(parts_->slots[world].place);
+  const int place = parts_->slots.at(world).place;
+  SoilVolume volume = parts_->soil_of(world).volume(place);
+  if (Solids* solids = parts_->solids_of(world)) solids->surface(place).add_to(volume);
+  return volume;
 }
 
 std::uint64_t Batch::state_hash(int world) const {
   const std::uint64_t machines = parts_->state_of(world).hash();
-  return hashed(machines, parts_->soil_of(world).hashes({&parts_->slots[world].place, 1})[0]);
+  const std::uint64_t soil = parts_->soil_of(world).hashes({&parts_->slots[world].place, 1})[0];
+  return hashed(machines, with_solids(*parts_, world, soil));
 }
 
 std::vector<std::uint64_t> Batch::state_hashes(std::span<const int> worlds) const {
@@ -240,7 +272,10 @@ std::vector<std::uint64_t> Batch::state_hashes(std::span<const int> worlds) cons
     const std::vector<int>& chosen = places[parts_->slots[group.first].group];
     if (chosen.empty()) return;
     const std::vector<std::uint64_t> found = group.soil->hashes(chosen);
-    for (std::size_t i = 0; i < chosen.size(); ++i) soils[group.first + chosen[i]] = found[i];
+    for (std::size_t i = 0; i < chosen.size(); ++i) {
+      const int world = group.first + chosen[i];
+      soils[world] = with_solids(*parts_, world, found[i]);
+    }
   });
   std::vector<std::uint64_t> hashes(worlds.size());
   std::ranges::transform(worlds, hashes.begin(), [&](int world) {
@@ -250,7 +285,19 @@ std::vector<std::uint64_t> Batch::state_hashes(std::span<const int> worlds) cons
 }
 
 std::vector<Grain> Batch::particles(int world) const {
-  return parts_->soil_of(world).particles(parts_->slots[world].place);
+  std::vector<Grain> grains = parts_->soil_of(world).particles(parts_->slots[world].place);
+  if (model(world).solids.empty()) return grains;
+  for (const PseudoParticle& particle : solids(world).particles) {
+    if (particle.solid < std::ssize(model(world).terrain.patches)) continue;
+    grains.push_back(
+        {particle.position, particle.velocity, particle.radius, Vector3::Zero(), particle.mass});
+  }
+  return grains;
+}
+
+SolidField Batch::solids(int world) const {
+  Solids* solids = parts_->solids_of(world);
+  return solids != nullptr ? solids->field(parts_->slots[world].place) : SolidField{};
 }
 
 std::vector<GrainContact> Batch::contacts(int world) const {
@@ -259,14 +306,19 @@ std::vector<GrainContact> Batch::contacts(int world) const {
 
 Image Batch::render(int world, const Camera& camera) const {
   const HostState& state = parts_->state_of(world);
-  return parts_->soil_of(world).render(parts_->slots[world].place, state.machines, camera);
+  const int place = parts_->slots[world].place;
+  const Solids* solids = parts_->solids_of(world);
+  return parts_->soil_of(world).render(
+      place, state.machines, camera,
+      solids != nullptr ? solids->panels(place) : Span<const Panel>{});
 }
 
 std::vector<StageTime> Batch::stage_times() const {
   std::vector<StageTime> times{{"host", 0}};
   for (const Slot& slot : parts_->slots) times[0].seconds += slot.seconds;
   for (const Group& group : parts_->groups) {
-    const std::vector<StageTime> stages = group.soil->stage_times();
+    std::vector<StageTime> stages = group.soil->stage_times();
+    if (group.solids) stages.insert(stages.begin(), group.solids->stage_time());
     times.resize(1 + stages.size());
     for (std::size_t i = 0; i < stages.size(); ++i) {
       times[1 + i] = {stages[i].name, times[1 + i].seconds + stages[i].seconds};
@@ -277,8 +329,10 @@ std::vector<StageTime> Batch::stage_times() const {
 }
 
 std::size_t Batch::soil_bytes() const {
-  std::size_t bytes = 0;
-  for (const Group& group : parts_->groups) bytes += group.soil->bytes();
+  std::size_t bytes = parts_->solid_commons ? parts_->solid_commons->first().constants->bytes() : 0;
+  for (const Group& group : parts_->groups) {
+    bytes += group.soil->bytes() + (group.solids ? group.solids->bytes() : 0);
+  }
   return bytes;
 }
 

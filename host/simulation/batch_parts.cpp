@@ -8,8 +8,10 @@
 
 #include "berm/input_error.hpp"
 #include "host/model/archive.hpp"
+#include "host/model/queries.hpp"
 #include "host/soil/couplings.hpp"
-#include "host/soil/soil_commons.hpp"
+#include "host/soil/device_soil.hpp"
+#include "host/soil/mls/solids.hpp"
 
 namespace berm {
 namespace {
@@ -69,17 +71,19 @@ FaultCode end_motion(HostState& world, SoilModel& soil, int place) {
   return FaultCode::no_fault;
 }
 
-/// The host's part of a world's step before the device's.
-FaultCode move_world(HostState& world, SoilModel& soil, int place) {
+/// The host's part of a world's step before the device's. With solids, it ends at the prediction.
+FaultCode move_world(HostState& world, SoilModel& soil, Solids* solids, int place) {
   Multibody& machines = world.machines;
   if (!machines.controls_are_finite()) return FaultCode::bad_command;
   const double time = static_cast<double>(world.steps) / world.model->simulation.steps_per_second;
   machines.begin_step(time, soil.ground(place));
   soil.add_resistance(place, machines);
-  if (soil.couples_strongly()) {
-    machines.predict();
+  if (solids != nullptr) solids->add_loads(place, machines);
+  if (solids != nullptr || soil.couples_strongly()) {
+    machines.predict(solids != nullptr ? Care::quick : Care::full);
     if (runs_away(world)) return FaultCode::body_runaway;
-    soil.follow_solve(place, machines);
+    solids != nullptr ? solids->follow_prediction(place, machines)
+                      : soil.follow_solve(place, machines);
     return FaultCode::no_fault;
   }
   machines.solve();
@@ -87,7 +91,16 @@ FaultCode move_world(HostState& world, SoilModel& soil, int place) {
   return end_motion(world, soil, place);
 }
 
-/// And its part after it.
+/// The rest of that, once the solids have been solved.
+FaultCode follow_solids(HostState& world, SoilModel& soil, Solids& solids, int place) {
+  if (const FaultCode fault = solids.read_report(place); fault != FaultCode::no_fault) return fault;
+  solids.add_loads(place, world.machines);
+  world.machines.correct();
+  soil.follow_solve(place, world.machines);
+  return end_motion(world, soil, place);
+}
+
+/// The host's part of the step after the device's.
 FaultCode finish_world(HostState& world, SoilModel& soil, int place) {
   soil.read_report(place);
   const FaultCode fault = soil.fault(place);
@@ -136,9 +149,14 @@ Batch::Parts::Parts(const std::function<std::shared_ptr<const Model>(int)>& mode
   const int count = options.worlds;
   if (count < 1) throw InputError(fmt::format("worlds is {}; it must be at least 1.", count));
   const std::shared_ptr<const Model> first = model_of(0);
-  commons = make_commons(first, *backend, memory_limit(*backend, options.memory_limit_mb));
+  const std::shared_ptr<const Model> ground = surrounding_ground(first);
+  commons = make_commons(ground, *backend, memory_limit(*backend, options.memory_limit_mb));
   const WorldSize world_size = commons->starting_size(options.buffer_scale);
   check_memory(*backend, world_size, options);
+  if (has_solids(*first)) {
+    solid_commons =
+        std::make_unique<SolidCommons>(first, ground, *commons, options.backend.products);
+  }
 
   // On the CPU a group is one world, which a thread takes through the whole step in its own cache.
   const bool apart = backend->asynchronous();
@@ -149,6 +167,10 @@ Batch::Parts::Parts(const std::function<std::shared_ptr<const Model>(int)>& mode
     const int begin = static_cast<int>(slots.size());
     const int size = (count - begin) / (parts - part);
     groups.push_back({commons->make_soil(size, world_size, spread), begin, size});
+    if (solid_commons) {
+      groups.back().solids = std::make_shared<Solids>(
+          *solid_commons, dynamic_cast<DeviceSoil&>(*groups.back().soil), size, spread);
+    }
     for (int place = 0; place < size; ++place) slots.push_back({nullptr, part, place});
   }
   for_each_on_host(count, [&](int world) {
@@ -161,16 +183,51 @@ Batch::Parts::~Parts() = default;
 
 void Batch::Parts::prepare(const Restart& restart) {
   auto state = std::make_unique<HostState>(restart.model);
-  soil_of(restart.world).prepare(slots[restart.world].place, restart.model);
+  const int place = slots.at(restart.world).place;
+  Solids* solids = solids_of(restart.world);
+  if (has_solids(*restart.model) != (solids != nullptr)) {
+    throw std::invalid_argument("the worlds of a batch must all have meshfree solids, or none");
+  }
+  if (solids != nullptr) solids->prepare(place, restart.model);
+  soil_of(restart.world)
+      .prepare(place, solids != nullptr ? solids->setup(place).ground : restart.model);
   slots[restart.world].state = std::move(state);
 }
 
 void Batch::Parts::start_prepared(const Group& group) {
   group.soil->start_prepared();
+  if (group.solids) group.solids->start_prepared();
   for (int place = 0; place < group.count; ++place) {
     HostState& world = state_of(group.first + place);
     if (world.fault == FaultCode::no_fault) world.fault = group.soil->fault(place);
   }
+}
+
+void Batch::Parts::transfer(int world, Archive& archive) {
+  archive(state_of(world));
+  soil_of(world).transfer(slots[world].place, archive);
+  if (Solids* solids = solids_of(world)) solids->transfer(slots[world].place, archive);
+}
+
+void Batch::Parts::solve_with_solids(const Group& group) {
+  Solids& solids = *group.solids;
+  const auto on_host = [&](const auto& job) {
+    for_each_on_host(group.count, [&](int place) {
+      Slot& slot = slots[group.first + place];
+      if (!slot.stepping) return;
+      const auto began = Clock::now();
+      job(*slot.state, place);
+      slot.stepping = slot.state->fault == FaultCode::no_fault;
+      slot.seconds += seconds_since(began);
+    });
+  };
+  solids.find_contacts();
+  on_host(
+      [&](const HostState& world, int place) { solids.answer_contacts(place, world.machines); });
+  solids.solve();
+  on_host([&](HostState& world, int place) {
+    world.fault = follow_solids(world, *group.soil, solids, place);
+  });
 }
 
 bool Batch::Parts::move_machines(const Group& group) {
@@ -180,10 +237,11 @@ bool Batch::Parts::move_machines(const Group& group) {
     slot.stepping = false;
     if (!world.runs()) return;
     const auto began = Clock::now();
-    world.fault = move_world(world, *group.soil, place);
+    world.fault = move_world(world, *group.soil, group.solids.get(), place);
     slot.stepping = world.fault == FaultCode::no_fault;
     slot.seconds += seconds_since(began);
   });
+  if (group.solids) solve_with_solids(group);
   return std::ranges::any_of(std::span(slots).subspan(group.first, group.count), &Slot::stepping);
 }
 

@@ -12,6 +12,8 @@
 namespace berm {
 
 class SoilCommons;
+class SolidCommons;
+class Solids;
 
 struct HostState {
   explicit HostState(std::shared_ptr<const Model> scene);
@@ -43,6 +45,7 @@ struct Group {
   std::unique_ptr<SoilModel> soil;
   int first = 0;
   int count = 0;
+  std::shared_ptr<Solids> solids{};  ///< Null unless the worlds have meshfree solids.
 };
 
 struct Batch::Parts {
@@ -54,11 +57,14 @@ struct Batch::Parts {
 
   /// The host's part of a step before the device's, which says whether any world steps, and after.
   bool move_machines(const Group& group);
+  void solve_with_solids(const Group& group);
   void read_reports(const Group& group, const Observer& after_step);
   void step(int count, const Observer& after_step);
 
   void prepare(const Restart& restart);
   void start_prepared(const Group& group);
+  /// All of a world but its model.
+  void transfer(int world, Archive& archive);
 
   template <class Job>
   void for_each_on_host(std::size_t count, Job job) {
@@ -79,10 +85,12 @@ struct Batch::Parts {
   }
 
   SoilModel& soil_of(int world) { return *groups[slots.at(world).group].soil; }
+  Solids* solids_of(int world) { return groups[slots.at(world).group].solids.get(); }
   HostState& state_of(int world) { return *slots.at(world).state; }
 
   std::unique_ptr<Backend> backend;
   std::unique_ptr<SoilCommons> commons;
+  std::unique_ptr<SolidCommons> solid_commons;
   std::vector<Slot> slots;
   std::vector<Group> groups;
 };

@@ -4,6 +4,7 @@
 #include "device/audit.hpp"
 #include "host/simulation/batch_parts.hpp"
 #include "host/soil/device_soil.hpp"
+#include "host/soil/mls/solids.hpp"
 
 namespace berm {
 namespace {
@@ -43,8 +44,15 @@ double Inspector::wedge_angle(const Batch& simulation) {
 Backend& Inspector::backend(const Batch& simulation) { return *simulation.parts().backend; }
 
 void Inspector::force_whole_device(Batch& simulation) {
-  for (const Group& group : simulation.parts().groups)
+  for (const Group& group : simulation.parts().groups) {
     device_batch(*group.soil).set_spread(Spread::always);
+    if (group.solids) group.solids->batch().set_spread(Spread::always);
+  }
+}
+
+void Inspector::solve_solids_by(Batch& simulation,
+                                const std::function<void(const SolidView&)>& solver) {
+  for (const Group& group : simulation.parts().groups) group.solids->batch().set_solver(solver);
 }
 
 int Inspector::growths(const Batch& simulation) {

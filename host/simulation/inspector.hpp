@@ -11,6 +11,8 @@
 
 namespace berm {
 
+struct SolidView;
+
 struct StageHash {
   std::string stage;
   std::uint64_t hash = 0;
@@ -33,6 +35,9 @@ class Inspector {
   static Backend& backend(const Batch& simulation);
   /// Makes the large-world schedule (every thread on one world) run whatever the size.
   static void force_whole_device(Batch& simulation);
+  /// Has `solver` take the place of the iteration of the meshfree solids, on the `cpu` back end.
+  static void solve_solids_by(Batch& simulation,
+                              const std::function<void(const SolidView&)>& solver);
   /// How often buffers have grown.
   static int growths(const Batch& simulation);
 };

@@ -1,6 +1,7 @@
 // What can be read from a running world. Positions are local to the model's origin.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -22,7 +23,7 @@ struct SoilReading {
   int particles = 0;
   int touching_contacts = 0;
   double max_speed = 0;  ///< Of the particles, m/s.
-  // The rest is of the particles model.
+  // The rest is of the particles model, and of meshfree solids.
   int awake = 0;
   int sweeps = 0;
   double residual = 0;  ///< m/s: the root mean square of what the loaded contacts still miss by.
@@ -33,6 +34,30 @@ struct GrainContact {
   int a = 0;
   int b = 0;
   Vector3 force = Vector3::Zero();  ///< N, on a.
+};
+
+/// A symmetric tensor: xx, yy, zz, xy, yz, xz.
+using Tensor6 = Eigen::Matrix<double, 6, 1>;
+
+/// Strains are Green and Lagrange's, and count from the start.
+struct PseudoParticle {
+  Vector3 position = Vector3::Zero();
+  Vector3 displacement = Vector3::Zero();
+  Vector3 velocity = Vector3::Zero();
+  double radius = 0;                 ///< Half the spacing.
+  double mass = 0;                   ///< kg; zero inside a body.
+  int solid = 0;                     ///< The patches come first, and then the free solids.
+  Tensor6 stress = Tensor6::Zero();  ///< Cauchy's, positive in tension.
+  Tensor6 strain = Tensor6::Zero();
+  Tensor6 plastic_strain = Tensor6::Zero();
+  double flow = 0;        ///< The equivalent plastic shear strain, summed over the steps.
+  double compaction = 0;  ///< The share of its volume that it has lost for good.
+};
+
+/// A world's meshfree solids.
+struct SolidField {
+  std::vector<PseudoParticle> particles;
+  std::vector<std::array<int, 8>> cells;  ///< Their corners: x changes first, then y, then z.
 };
 
 /// Recounted from the voxel and particle arrays. The error is found in integers, before scaling.

@@ -93,14 +93,15 @@ std::vector<GrainContact> DeviceSoil::contacts(int world) {
   return contacts_of(batch_.fetch(world), step_of(model(world)));
 }
 
-Image DeviceSoil::render(int world, const Multibody& machines, const Camera& camera) {
+Image DeviceSoil::render(int world, const Multibody& machines, const Camera& camera,
+                         Span<const Panel> panels) {
   std::vector<MovingShape> posed(shapes(world).count());
   shapes(world).pose(machines, posed.data());
   add_drawn_cylinders(model(world), machines, posed);
   // The ground fades out at several times the distance to the subject.
   const auto range = static_cast<float>(8 * (camera.target - camera.eye).norm());
   Image image{camera.width, camera.height, {}};
-  for (const std::uint32_t pixel : batch_.draw(world, lens_of(camera), range, posed)) {
+  for (const std::uint32_t pixel : batch_.draw(world, lens_of(camera), range, posed, panels)) {
     for (const unsigned shift : {0U, 8U, 16U})
       image.rgb.push_back(static_cast<std::uint8_t>(pixel >> shift));
   }

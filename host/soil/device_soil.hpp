@@ -17,7 +17,8 @@ class DeviceSoil : public SoilModel {
   std::vector<std::uint64_t> hashes(std::span<const int> worlds) final;
   std::vector<Grain> particles(int world) final;
   std::vector<GrainContact> contacts(int world) final;
-  Image render(int world, const Multibody& machines, const Camera& camera) final;
+  Image render(int world, const Multibody& machines, const Camera& camera,
+               Span<const Panel> panels) final;
 
   /// Fetching a world changes nothing of it.
   [[nodiscard]] SoilBatch& batch() const { return batch_; }

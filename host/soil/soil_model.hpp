@@ -9,8 +9,11 @@
 #include "berm/fault.hpp"
 #include "host/multibody/multibody.hpp"
 #include "host/simulation/readings.hpp"
+#include "kernels/math/span.hpp"
 
 namespace berm {
+
+struct Panel;
 
 /// What a tool reads besides the whole soil wrench.
 struct ToolReading {
@@ -63,7 +66,9 @@ class SoilModel {
   virtual std::vector<std::uint64_t> hashes(std::span<const int> worlds) = 0;
   virtual std::vector<Grain> particles(int world) = 0;
   virtual std::vector<GrainContact> contacts(int world) = 0;
-  virtual Image render(int world, const Multibody& machines, const Camera& camera) = 0;
+  /// `panels` are on the device, and drawn too.
+  virtual Image render(int world, const Multibody& machines, const Camera& camera,
+                       Span<const Panel> panels) = 0;
 };
 
 }  // namespace berm

@@ -182,6 +182,10 @@ Site make_site(const Terrain& terrain, int soils) {
     site.strata[site.stratum_count++] = {
         static_cast<int>(std::lround(bottom / voxel * ticks_per_voxel)), makeup_of(stratum.shares)};
   }
+  static_assert(most_patches <= max_holes);
+  for (const ColumnRange& hole : terrain.holes) {
+    site.holes[site.hole_count++] = {hole.x0, hole.y0, hole.x1, hole.y1};
+  }
   return site;
 }
 
@@ -231,15 +235,19 @@ double unit_mass(const Model& model, int soil) {
 
 PerSoil undisturbed_mass(const Model& model) {
   const Site site = make_site(model.terrain);
-  const auto along_x =
-      columns_per_cell(site.extent.x0, site.extent.x1, site.cells_x, site.first_x, site.columns);
-  const auto along_y =
-      columns_per_cell(site.extent.y0, site.extent.y1, site.cells_y, site.first_y, site.rows);
-  std::int64_t columns = 0;
-  for (int cell = 0; cell < site.heights.size; ++cell) {
-    if (std::isnan(site.heights[cell])) continue;
-    columns += along_x[cell % site.columns] * along_y[cell / site.columns];
-  }
+  const auto surveyed_in = [&](const ColumnRect& rect) {
+    const auto along_x =
+        columns_per_cell(rect.x0, rect.x1, site.cells_x, site.first_x, site.columns);
+    const auto along_y = columns_per_cell(rect.y0, rect.y1, site.cells_y, site.first_y, site.rows);
+    std::int64_t count = 0;
+    for (int cell = 0; cell < site.heights.size; ++cell) {
+      if (std::isnan(site.heights[cell])) continue;
+      count += along_x[cell % site.columns] * along_y[cell / site.columns];
+    }
+    return count;
+  };
+  std::int64_t columns = surveyed_in(site.extent);
+  for (int hole = 0; hole < site.hole_count; ++hole) columns -= surveyed_in(site.holes[hole]);
   PerSoil mass{};
   for (int layer = -site.depth >> tick_bits; layer < 0; ++layer) {
     const Blend voxel = undisturbed_voxel(site, 0, layer);

@@ -1,5 +1,7 @@
 #include "host/soil/worked_ground.hpp"
 
+#include <cmath>
+
 #include <algorithm>
 #include <tuple>
 
@@ -143,6 +145,36 @@ SoilVolume volume_of(const Model& model, const World& world) {
     }
   }
   return volume;
+}
+
+void add_changed_columns(const Model& model, const SurfacePatch& all, SoilVolume& volume,
+                         const std::function<int(int, int)>& loose_soil) {
+  const Site site = make_site(model.terrain, soil_count(model));
+  const auto metres = [&](int ticks) { return ticks * model.terrain.resolution / ticks_per_voxel; };
+  for (int i = 0; i < std::ssize(all.now); ++i) {
+    if (std::isnan(all.now[i]) || all.now[i] == all.start[i]) continue;
+    const int x = all.columns.x0 + i % width_of(all.columns);
+    const int y = all.columns.y0 + i / width_of(all.columns);
+    const int start = surveyed_height(site, x, y);
+    const int height = std::max(to_ticks(site, all.now[i]), start - site.depth);
+    const int packed = std::min(start, height);
+    const int first = packed >> tick_bits;
+    const int end = std::max(first, ((height - 1) >> tick_bits) + 1);
+    volume.columns.push_back({x, y, metres(start), metres(packed), metres(height), first,
+                              end - first, volume.voxels.size()});
+    for (int layer = first; layer < end; ++layer) {
+      const Blend native = undisturbed_voxel(site, start, layer);
+      const Blend kept = scaled_to(
+          native, Mass{ticks_in_layer(layer, start - site.depth, packed)} * bank_mass_per_tick);
+      PerSoil& kilograms = volume.voxels.emplace_back();
+      for (int soil = 0; soil < soil_count(model); ++soil) {
+        const int loose = soil == loose_soil(x, y) ? ticks_in_layer(layer, packed, height) : 0;
+        kilograms[soil] = unit_mass(model, soil) *
+                          (static_cast<double>(part_of(kept, soil)) +
+                           loose * bank_mass_per_tick / soil_of(model, soil).swell_factor);
+      }
+    }
+  }
 }
 
 }  // namespace berm

@@ -15,4 +15,9 @@ SurfaceMirror starting_surface(const Model& model, const SoilSeed& seed);
 /// The columns of a fetched world that differ from the undisturbed ground, row by row.
 SoilVolume volume_of(const Model& model, const World& world);
 
+/// For ground of which only the heights are known: undisturbed soil up to the survey, and over it
+/// loose soil of the kind that `loose_soil(x, y)` names.
+void add_changed_columns(const Model& model, const SurfacePatch& all, SoilVolume& volume,
+                         const std::function<int(int, int)>& loose_soil);
+
 }  // namespace berm

@@ -12,10 +12,16 @@
 #define BERM_METHOD __forceinline__ __host__ __device__
 #define BERM_STAGE static inline __device__
 #define BERM_LAMBDA
+#ifdef __CUDA_ARCH__
+#define BERM_UNROLL _Pragma("unroll")
+#else
+#define BERM_UNROLL
+#endif
 #else
 #define BERM_FN [[maybe_unused]] static inline
 #define BERM_INLINE [[maybe_unused, gnu::always_inline]] static inline
 #define BERM_METHOD [[gnu::always_inline]] inline
 #define BERM_STAGE static inline
 #define BERM_LAMBDA __attribute__((always_inline))
+#define BERM_UNROLL _Pragma("GCC unroll 64")
 #endif

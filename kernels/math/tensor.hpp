@@ -1,7 +1,7 @@
-// Second-order tensors of floats or doubles.
+// Second-order tensors of doubles, floats or lanes of floats.
 #pragma once
 
-#include "kernels/math/portable.hpp"
+#include "kernels/math/real.hpp"
 
 namespace berm {
 
@@ -22,7 +22,7 @@ struct Symmetric {
 
 template <class Real>
 BERM_INLINE Symmetric<Real> isotropic(Real value) {
-  return {value, value, value, 0, 0, 0};
+  return {value, value, value, Real{}, Real{}, Real{}};
 }
 
 template <class Real>
@@ -37,7 +37,7 @@ BERM_INLINE Symmetric<Real> operator*(const Symmetric<Real>& a, Real scale) {
 
 template <class Real>
 BERM_INLINE Symmetric<Real> operator-(const Symmetric<Real>& a, const Symmetric<Real>& b) {
-  return a + b * Real{-1};
+  return {a.xx - b.xx, a.yy - b.yy, a.zz - b.zz, a.yz - b.yz, a.xz - b.xz, a.xy - b.xy};
 }
 
 template <class Real>
@@ -47,7 +47,7 @@ BERM_INLINE Real trace(const Symmetric<Real>& a) {
 
 template <class Real>
 BERM_INLINE Symmetric<Real> deviator(const Symmetric<Real>& a) {
-  return a - isotropic(trace(a) / 3);
+  return a - isotropic(trace(a) * number<Real>(1.0 / 3));
 }
 
 /// a : b
@@ -93,7 +93,7 @@ BERM_INLINE Tensor<Real> operator*(const Tensor<Real>& a, const Tensor<Real>& b)
   for (int i = 0; i < 3; ++i) {
     for (int j = 0; j < 3; ++j) {
       product.at[i][j] =
-          a.at[i][0] * b.at[0][j] + a.at[i][1] * b.at[1][j] + a.at[i][2] * b.at[2][j];
+          fused(a.at[i][0], b.at[0][j], fused(a.at[i][1], b.at[1][j], a.at[i][2] * b.at[2][j]));
     }
   }
   return product;
@@ -107,8 +107,9 @@ BERM_INLINE Tensor<Real> transposed(const Tensor<Real>& a) {
 }
 
 template <class Real>
-BERM_INLINE Tensor<Real> plus_identity(const Tensor<Real>& a) {
-  return a + whole(isotropic(Real{1}));
+BERM_INLINE Tensor<Real> plus_identity(Tensor<Real> a) {
+  for (int i = 0; i < 3; ++i) a.at[i][i] += 1;
+  return a;
 }
 
 /// The determinant times the transposed inverse, which carries areas along with a deformation.

@@ -11,7 +11,7 @@ namespace berm {
 /// What a neighbour's value adds to a particle's three derivatives and, last, to its roughness:
 /// how far it lies off the linear fit of its neighbours, in spacings. All in 1/m.
 template <class Real>
-struct alignas(4 * sizeof(Real)) ShapeWeights {
+struct ShapeWeights {
   Real of[4];
 };
 
@@ -46,7 +46,7 @@ BERM_INLINE Deformation<Real> deformation_of(const Tensor<Real>& displacement_gr
 template <class Real>
 BERM_INLINE Symmetric<Real> elastic_strain(const Deformation<Real>& deformation) {
   const Tensor<Real>& part = deformation.elastic;
-  return symmetric_part(part) + symmetric_part(transposed(part) * part) * Real(0.5);
+  return symmetric_part(part) + symmetric_part(transposed(part) * part) * number<Real>(0.5);
 }
 
 /// The Jacobian of `elastic_strain`, applied to the gradient of a velocity.
@@ -81,11 +81,12 @@ BERM_INLINE Symmetric<Real> cauchy_stress(const Deformation<Real>& deformation,
 /// `relaxed` after a plastic strain. The exponential keeps the volume of flow that does not dilate.
 template <class Real>
 BERM_FN Tensor<Real> relaxed_by(const Tensor<Real>& relaxed, const Symmetric<Real>& strain) {
-  const Symmetric<Real> part = strain * Real(-0.125);
+  const Symmetric<Real> part = strain * number<Real>(-0.125);
   const Symmetric<Real> square = squared(part);
-  Symmetric<Real> change =
-      part + square * Real(0.5) + symmetric_part(whole(square) * whole(part)) * (Real{1} / 6);
-  for (int doubling = 0; doubling < 3; ++doubling) change = change * Real{2} + squared(change);
+  Symmetric<Real> change = part + square * number<Real>(0.5) +
+                           symmetric_part(whole(square) * whole(part)) * number<Real>(1.0 / 6);
+  for (int doubling = 0; doubling < 3; ++doubling)
+    change = change * number<Real>(2) + squared(change);
   return relaxed + whole(change) + relaxed * whole(change);
 }
 

@@ -84,9 +84,9 @@ BERM_INLINE Real turn_of_joint(const YieldSurface<Real>& surface, Real aspect) {
 
 /// The compression cap moves out until the pores that it closes make up the fall in pressure.
 template <class Real>
-BERM_FN Landing<Real> land_on_compression_cap(const Elastoplastic<Real>& material,
-                                              const Hardening<Real>& before, const Turn<Real>& turn,
-                                              Real trial_pressure) {
+BERM_INLINE Landing<Real> land_on_compression_cap(const Elastoplastic<Real>& material,
+                                                  const Hardening<Real>& before,
+                                                  const Turn<Real>& turn, Real trial_pressure) {
   constexpr int most_trials = 30;
   const YieldSurface<Real>& surface = material.surface;
   const Cap<Real> cap = compression_cap(surface, before.tip);
@@ -95,14 +95,15 @@ BERM_FN Landing<Real> land_on_compression_cap(const Elastoplastic<Real>& materia
   const Real pace = 1 - cap.aspect * rise * (1 - turn.across);  // Of pressure, likewise.
   const Real pressure = cap.centre + cap.aspect * cap.height * turn.across;
   const Real stiffness = material.bulk_modulus * before.room;
-  Real gain = 0;
-  Real closed = 0;
+  Real gain{};
+  Real closed{};
   // The equation is concave and rising, so Newton's method climbs to its root from the left.
   for (int trial = 0; trial < most_trials; ++trial) {
     const Real step = (trial_pressure - pressure - pace * gain - stiffness * closed) /
                       (pace + stiffness * material.hardening_rate * (1 - closed));
-    if (!(step > last_place<Real> * (before.tip + gain))) break;
-    gain += step;
+    const auto climbs = step > 2 * last_place<Real> * (before.tip + gain);
+    if (!any_lane(climbs)) break;
+    gain += climbs ? step : Real{};
     closed = -exp_less_one(-material.hardening_rate * gain);
   }
   return {pressure + pace * gain,
@@ -111,99 +112,134 @@ BERM_FN Landing<Real> land_on_compression_cap(const Elastoplastic<Real>& materia
 }
 
 /// Finds the turn between `low` and `high` at which the flow leads back to the trial stress.
-template <class Real, class Land>
-BERM_FN Landing<Real> return_to_cap(const Elastoplastic<Real>& material, Real aspect, Real low,
-                                    Real high, const Invariants<Real>& trial, Land&& land) {
-  return land(Turn<Real>(rising_root(low, high, 4 * last_place<Real>, [&](Real t) {
+template <class Mask, class Real, class Land>
+BERM_INLINE Landing<Real> return_to_cap(Mask wanted, const Elastoplastic<Real>& material,
+                                        Real aspect, Real low, Real high,
+                                        const Invariants<Real>& trial, Land&& land) {
+  const Real per_aspect = 1 / aspect;
+  const auto astray = [&](Real t) {
     const Turn<Real> turn(t);
     const Landing<Real> landing = land(turn);
     const Real flow = flow_pressure(material, landing.size, trial.deviator);
     return (landing.pressure - trial.pressure) * turn.up +
-           flow * (turn.across / aspect + material.lost_dilation * turn.up);
-  })));
+           flow * (turn.across * per_aspect + material.lost_dilation * turn.up);
+  };
+  const Real tolerance = number<Real>(16 * last_place<Real>);
+  return land(Turn<Real>(rising_root(wanted, low, high, tolerance, astray)));
 }
 
-template <class Real>
-BERM_FN Landing<Real> land(const Elastoplastic<Real>& material, const Hardening<Real>& before,
-                           const Invariants<Real>& trial) {
+template <class Mask, class Real>
+BERM_FN Landing<Real> return_to_tension_cap(Mask wanted, const Elastoplastic<Real>& material,
+                                            const Hardening<Real>& before,
+                                            const Invariants<Real>& trial) {
+  const Cap<Real> cap = tension_cap(material.surface);
+  // Without cohesion the cap is a point.
+  return return_to_cap(wanted && cap.height > 0, material, cap.aspect, number<Real>(-1),
+                       turn_of_joint(material.surface, cap.aspect), trial,
+                       [&](const Turn<Real>& turn) BERM_LAMBDA {
+                         return Landing<Real>{cap.centre + cap.aspect * cap.height * turn.across,
+                                              cap.height * turn.up, before};
+                       });
+}
+
+template <class Mask, class Real>
+BERM_FN Landing<Real> return_to_compression_cap(Mask wanted, const Elastoplastic<Real>& material,
+                                                const Hardening<Real>& before,
+                                                const Invariants<Real>& trial) {
   const YieldSurface<Real>& surface = material.surface;
-  const auto cone = [&](Real pressure) {
-    return larger(surface.intercept + surface.slope * pressure, Real{0});
+  const Real pressure = wanted ? trial.pressure : Real{};
+  return return_to_cap(wanted, material, surface.aspect, turn_of_joint(surface, surface.aspect),
+                       number<Real>(1), trial, [&](const Turn<Real>& turn) BERM_LAMBDA {
+                         return land_on_compression_cap(material, before, turn, pressure);
+                       });
+}
+
+template <class Mask, class Real>
+BERM_FN Landing<Real> land(Mask yields, const Elastoplastic<Real>& material,
+                           const Hardening<Real>& before, const Invariants<Real>& trial) {
+  const YieldSurface<Real>& surface = material.surface;
+  const auto cone = [&](Real pressure) BERM_LAMBDA {
+    return larger(surface.intercept + surface.slope * pressure, Real{});
   };
-  const auto overshoot = [&](Real pressure) {
+  const auto overshoot = [&](Real pressure) BERM_LAMBDA {
     return pressure - trial.pressure -
            (surface.slope - material.lost_dilation) *
                flow_pressure(material, cone(pressure), trial.deviator);
   };
-  const Cap<Real> tension = tension_cap(surface);
-  const Real first = joint_of(surface, tension);
-  if (trial.pressure < first && overshoot(first) > 0) {
-    return return_to_cap(material, tension.aspect, Real{-1}, turn_of_joint(surface, tension.aspect),
-                         trial, [&](const Turn<Real>& turn) {
-                           return Landing<Real>{
-                               tension.centre + tension.aspect * tension.height * turn.across,
-                               tension.height * turn.up, before};
-                         });
-  }
-  const Real low = larger(first, trial.pressure);
-  const Real high = low - overshoot(low);
+  const Real low = larger(joint_of(surface, tension_cap(surface)), trial.pressure);
+  const Real at_low = overshoot(low);
+  const Real high = low - at_low;
   const Real last = joint_of(surface, compression_cap(surface, before.tip));
-  if (high > last && overshoot(last) < 0) {
-    return return_to_cap(material, surface.aspect, turn_of_joint(surface, surface.aspect), Real{1},
-                         trial, [&](const Turn<Real>& turn) {
-                           return land_on_compression_cap(material, before, turn, trial.pressure);
-                         });
+  const Mask pulled = yields && at_low > 0;
+  Mask pressed = yields && !pulled && high > last;
+  if (any_lane(pressed)) pressed = pressed && overshoot(last) < 0;
+
+  Landing<Real> landing{low, {}, before};
+  if (const Mask sheared = yields && !pulled && !pressed && at_low < 0; any_lane(sheared)) {
+    const Real tolerance = 16 * last_place<Real> * (magnitude(low) + magnitude(high));
+    landing.pressure = rising_root(sheared, low, smaller(high, last), tolerance, overshoot);
   }
-  const Real tolerance = 4 * last_place<Real> * (magnitude(low) + magnitude(high));
-  const Real pressure = rising_root(low, smaller(high, last), tolerance, overshoot);
-  return {pressure, cone(pressure), before};
+  landing.size = cone(landing.pressure);
+  if (any_lane(pulled)) {
+    landing = chosen<Real>(pulled, return_to_tension_cap(pulled, material, before, trial), landing);
+  }
+  if (!any_lane(pressed)) return landing;
+  return chosen<Real>(pressed, return_to_compression_cap(pressed, material, before, trial),
+                      landing);
 }
 
-/// Updates `hardening`, and returns whether `stress` was outside and has moved.
+/// The unit deviator whose angle, taken three times, has this cosine and this sine.
 template <class Real>
-BERM_FN bool return_invariants(const Elastoplastic<Real>& material, Hardening<Real>& hardening,
-                               Invariants<Real>& stress) {
-  const YieldSection<Real>& section = material.surface.section;
-  const Real size = size_at(material.surface, hardening.tip, stress.pressure);
-  if (size >= 0 && support_of(section, excess_over(section, size, stress.deviator)) == 0) {
-    return false;
+BERM_INLINE Deviator<Real> third_of_angle(Real cosine, Real sine) {
+  // With w = √(1 + x), the cubic (2w² − 3)·w = √(1 + cosine) has no double root to slow Newton.
+  constexpr double least = 1.224744871391589;
+  constexpr double root_two = 1.4142135623730951;
+  const Real goal = square_root(1 + cosine);
+  Real w = number<Real>(least) + goal * number<Real>(1 - least / root_two);
+  for (int round = std::is_same_v<Real, double> ? 4 : 2; round > 0; --round) {
+    w -= ((2 * w * w - 3) * w - goal) / (6 * w * w - 3);
   }
-  const Landing<Real> landing = land(material, hardening, stress);
-  const Deviator<Real> excess = excess_over(section, landing.size, stress.deviator);
-  stress = {landing.pressure, {stress.deviator.x - excess.x, stress.deviator.y - excess.y}};
-  hardening = landing.hardening;
-  return true;
+  const Real x = w * w - 1;
+  return {x, cosine > 0 ? sine / (4 * x * x - 1) : square_root(larger((1 - x) * (1 + x), Real{}))};
 }
 
-/// The same for a whole tensor. The new deviator shares the old one's axes, so it is a sum of that
-/// and its square, and no eigenvectors are needed.
+/// Updates `hardening`, and returns where `stress` was outside and has moved. The new deviator
+/// shares the old one's axes, so it is a sum of that and its square, and no eigenvectors are
+/// needed.
 template <class Real>
-BERM_FN bool return_stress(const Elastoplastic<Real>& material, Hardening<Real>& hardening,
+BERM_FN auto return_stress(const Elastoplastic<Real>& material, Hardening<Real>& hardening,
                            Symmetric<Real>& stress) {
-  constexpr Real root_three = Real(1.7320508075688772);
-  constexpr Real sixth_turn = Real(1.0471975511965976);
-  const Real pressure = -trace(stress) / 3;
+  const Real root_three = number<Real>(1.7320508075688772);
+  const YieldSection<Real>& section = material.surface.section;
+  const Real pressure = trace(stress) * number<Real>(-1.0 / 3);
   const Symmetric<Real> shear = deviator(stress);
   const Real radius = square_root(contracted(shear, shear) / 2);
   const Real size = size_at(material.surface, hardening.tip, pressure);
-  if (radius <= size * inner_radius(material.surface.section)) return false;
+  auto yields = radius > size * inner_radius(section);
+  if (!any_lane(yields)) return yields;
 
-  const Symmetric<Real> unit = shear * (radius > Real(1e-15) ? 1 / radius : Real{0});
+  const Symmetric<Real> unit = shear * (radius > number<Real>(1e-15) ? 1 / radius : Real{});
   const Symmetric<Real> square = deviator(squared(unit));
-  // At a corner the two terms are parallel. Keeping off it costs the margin's square.
-  const Real margin = 2 * square_root(last_place<Real>);
-  const Real triple = clamped(-root_three / 2 * contracted(unit, square), Real{-1}, Real{1});
-  const Real angle = clamped(arc_cosine(triple) / 3, margin, sixth_turn - margin);
-  const Real x = cosine(angle);
-  const Real y = sine(angle);
-  Invariants<Real> moved{pressure, {radius * x, radius * y}};
-  if (!return_invariants(material, hardening, moved)) return false;
+  // At a corner the two terms are parallel. Keeping off it costs a few units in the last place.
+  const Real most = number<Real>(1 - 18 * last_place<Real>);
+  const Real cosine = clamped(-root_three / 2 * contracted(unit, square), -most, most);
+  const Real sine = square_root((1 - cosine) * (1 + cosine));
+  const auto [x, y] = third_of_angle(cosine, sine);
+  const Invariants<Real> trial{pressure, {radius * x, radius * y}};
+  yields =
+      yields && (size < 0 || support_of(section, excess_over(section, size, trial.deviator)) > 0);
+  if (!any_lane(yields)) return yields;
 
-  const auto [new_x, new_y] = moved.deviator;
-  const Real of_square = root_three * (new_y * x - new_x * y) / (y * (3 * x * x - y * y));
+  const Landing<Real> landing = land(yields, material, hardening, trial);
+  const Deviator<Real> excess = excess_over(section, landing.size, trial.deviator);
+  const Real new_x = trial.deviator.x - excess.x;
+  const Real new_y = trial.deviator.y - excess.y;
+  const Real of_square = root_three * (new_y * x - new_x * y) / sine;
   const Real of_unit = (new_x + of_square * (x * x - y * y) / root_three) / x;
-  stress = unit * of_unit + square * of_square - isotropic(moved.pressure);
-  return true;
+  stress = chosen<Real>(yields, unit * of_unit + square * of_square - isotropic(landing.pressure),
+                        stress);
+  hardening = landing.hardening;
+  return yields;
 }
 
 }  // namespace berm

@@ -33,23 +33,22 @@ BERM_INLINE Real inner_radius(const YieldSection<Real>& section) {
 
 /// From the nearest point of the section at `size` to `point`. Zero inside.
 template <class Real>
-BERM_FN Deviator<Real> excess_over(const YieldSection<Real>& section, Real size,
-                                   const Deviator<Real>& point) {
+BERM_INLINE Deviator<Real> excess_over(const YieldSection<Real>& section, Real size,
+                                       const Deviator<Real>& point) {
   const Deviator<Real>& n = section.normal;
   const Real x = point.x - size * section.compression.x;
   const Real out = n.x * x + n.y * point.y;
-  if (out <= 0) return {0, 0};
   const Real along = n.x * point.y - n.y * x;
   const Real side = n.x * section.extension.y - n.y * (section.extension.x - section.compression.x);
-  const Real past = along - clamped(along, Real{0}, size * side);
-  const Real share =
-      larger(1 - size * section.rounding / square_root(out * out + past * past), Real{0});
+  const Real past = along - clamped(along, Real{}, size * side);
+  const Real kept = size * section.rounding / square_root(out * out + past * past);
+  const Real share = out > 0 ? larger(1 - kept, Real{}) : Real{};
   return {share * (out * n.x - past * n.y), share * (out * n.y + past * n.x)};
 }
 
 /// The most work that a stress in the section at size 1 does along `direction`.
 template <class Real>
-BERM_FN Real support_of(const YieldSection<Real>& section, const Deviator<Real>& direction) {
+BERM_INLINE Real support_of(const YieldSection<Real>& section, const Deviator<Real>& direction) {
   const auto [x, y] = direction;
   return larger(section.compression.x * x, section.extension.x * x + section.extension.y * y) +
          section.rounding * square_root(x * x + y * y);
@@ -73,26 +72,25 @@ struct YieldSurface {
 };
 
 /// The tension cap is a circle against the stress's trace, which is three pressures.
-template <class Real>
-inline constexpr Real tension_aspect = Real{1} / 3;
+inline constexpr double tension_aspect = 1.0 / 3;
 
 /// `side` is 1 for a cap that ends the cone at the pressure `tip`, and -1 for one that begins it.
 template <class Real>
 BERM_INLINE Cap<Real> cap_at(const YieldSurface<Real>& surface, Real tip, Real aspect, Real side) {
   const Real lean = surface.slope * aspect;
-  const Real height = larger(surface.intercept + surface.slope * tip, Real{0}) /
+  const Real height = larger(surface.intercept + surface.slope * tip, Real{}) /
                       (square_root(1 + lean * lean) + side * lean);
   return {tip - side * aspect * height, height, aspect};
 }
 
 template <class Real>
 BERM_INLINE Cap<Real> tension_cap(const YieldSurface<Real>& surface) {
-  return cap_at(surface, -surface.tension, tension_aspect<Real>, Real{-1});
+  return cap_at(surface, -surface.tension, number<Real>(tension_aspect), number<Real>(-1));
 }
 
 template <class Real>
 BERM_INLINE Cap<Real> compression_cap(const YieldSurface<Real>& surface, Real tip) {
-  return cap_at(surface, tip, surface.aspect, Real{1});
+  return cap_at(surface, tip, surface.aspect, number<Real>(1));
 }
 
 /// The pressure at which a cap touches the cone.
@@ -104,15 +102,16 @@ BERM_INLINE Real joint_of(const YieldSurface<Real>& surface, const Cap<Real>& ca
 
 /// The section's size at a pressure, with the compression cap's tip at `tip`. Negative past a tip.
 template <class Real>
-BERM_FN Real size_at(const YieldSurface<Real>& surface, Real tip, Real pressure) {
-  if (pressure < -surface.tension || pressure > tip) return -1;
-  Cap<Real> cap = tension_cap(surface);
-  if (pressure >= joint_of(surface, cap)) {
-    cap = compression_cap(surface, tip);
-    if (pressure <= joint_of(surface, cap)) return surface.intercept + surface.slope * pressure;
-  }
+BERM_INLINE Real size_at(const YieldSurface<Real>& surface, Real tip, Real pressure) {
+  const Cap<Real> first = tension_cap(surface);
+  const Cap<Real> last = compression_cap(surface, tip);
+  const auto pulled = pressure < joint_of(surface, first);
+  const Cap<Real> cap = chosen<Real>(pulled, first, last);
   const Real across = (pressure - cap.centre) / cap.aspect;
-  return square_root(larger((cap.height - across) * (cap.height + across), Real{0}));
+  const Real size = pulled || pressure > joint_of(surface, last)
+                        ? square_root(larger((cap.height - across) * (cap.height + across), Real{}))
+                        : surface.intercept + surface.slope * pressure;
+  return pressure < -surface.tension || pressure > tip ? number<Real>(-1) : size;
 }
 
 }  // namespace berm

@@ -6,9 +6,11 @@
 namespace berm {
 
 /// The undisturbed heights of 2 × 2 columns from (x, y), within a tick of `surveyed_height`'s. They
-/// share their places on the survey. False near the map's border or a cell with no data.
+/// share their places on the survey. False near the map's border or a cell with no data, and on a
+/// map with holes.
 BERM_INLINE bool read_surveyed_square(const Site& site, int x, int y, int (&ticks)[4]) {
   const ColumnRect& map = site.extent;
+  if (site.hole_count > 0) return false;
   if (x < map.x0 || x + 1 >= map.x1 || y < map.y0 || y + 1 >= map.y1) return false;
   if (site.heights.size == 1) {
     ticks[0] = ticks[1] = ticks[2] = ticks[3] = to_ticks(site, site.heights[0]);
@@ -50,6 +52,13 @@ BERM_INLINE bool read_plain_square(const Surface& surface, int x, int y, int (&t
   const Column* first = &surface.tiles[tile].columns[place_in_tile(x, y)];
   for (int i = 0; i < 4; ++i) ticks[i] = first[i % 2 + i / 2 * tile_edge].*Field;
   return smaller(smaller(ticks[0], ticks[1]), smaller(ticks[2], ticks[3])) != no_ground;
+}
+
+/// The undisturbed ground, as if the map had no holes.
+BERM_FN GroundPoint surveyed_ground(Site site, float x, float y) {
+  site.hole_count = 0;
+  TileTable empty{};
+  return ground_at({site, {&empty, 1}, {}, {}}, x, y);
 }
 
 /// As `ground_at`, to within a tick, and a third faster.

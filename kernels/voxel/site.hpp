@@ -28,7 +28,12 @@ BERM_INLINE int column_count(const ColumnRect& rect) {
   return (rect.x1 - rect.x0) * (rect.y1 - rect.y0);
 }
 
+BERM_INLINE bool has_column(const ColumnRect& rect, int x, int y) {
+  return x >= rect.x0 && x < rect.x1 && y >= rect.y0 && y < rect.y1;
+}
+
 inline constexpr int max_strata = 8;
+inline constexpr int max_holes = 8;
 
 struct Layer {
   int bottom;  ///< Below the starting surface, ticks.
@@ -52,6 +57,8 @@ struct Site {
   int other_soils;
   int stratum_count;
   Layer strata[max_strata];  ///< From the top down. Soil 0 lies beneath them.
+  int hole_count = 0;
+  ColumnRect holes[max_holes]{};  ///< They are off the map.
 };
 
 BERM_INLINE float to_metres(const Site& site, int ticks) {
@@ -90,8 +97,10 @@ BERM_INLINE SurveySpan survey_span(double position, int cells) {
 /// A column's height before anything touched it. It is off the map where its own survey cell has
 /// no data; beside such a cell, the others share the weight.
 BERM_FN int surveyed_height(const Site& site, int x, int y) {
-  const ColumnRect& extent = site.extent;
-  if (x < extent.x0 || x >= extent.x1 || y < extent.y0 || y >= extent.y1) return no_ground;
+  if (!has_column(site.extent, x, y)) return no_ground;
+  for (int hole = 0; hole < site.hole_count; ++hole) {
+    if (has_column(site.holes[hole], x, y)) return no_ground;
+  }
   if (site.heights.size == 1) return to_ticks(site, site.heights[0]);
   const SurveySpan u = survey_span(x * site.cells_x + site.first_x, site.columns);
   const SurveySpan v = survey_span(y * site.cells_y + site.first_y, site.rows);

@@ -142,7 +142,6 @@ TEST(SceneReader, EachMistakeIsRefusedByName) {
       {"terrain.depth", "KEY=VALUE"},
       {"terrain.model=mpm", "not in this version"},
       {"body.scoop.shapes=[{mesh='a.obj'}]", "there is no file"},
-      {"soil.sand-1.cap={}", "not in this version"},
       {"output.checkpoint_every=-1", "output.checkpoint_every"}};
   for (const auto& mistake : mistakes) {
     EXPECT_THAT(refusal_of([&] { model_of({mistake.first}); }),

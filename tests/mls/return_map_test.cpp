@@ -6,7 +6,7 @@
 #include <random>
 
 #include "berm/input_error.hpp"
-#include "host/soil/mls/material.hpp"
+#include "host/model/solid_material.hpp"
 
 namespace berm::test {
 namespace {

@@ -31,7 +31,7 @@ TEST(Solid, ACappedSoilStaysCompacted) {
 
 TEST(Solid, TheIterationAgreesWithADirectSolveOnTheCheckedBackEnd) {
   const SolidMaterial soil = bench::tested_soil(Yielding::mohr_coulomb, true);
-  const SolidPlan block = bench::twisted_block(soil, on_cpu);
+  const SpecimenPlan block = bench::twisted_block(soil, on_cpu);
   EXPECT_LT(bench::jacobian_error(block), 1e-5);
   EXPECT_LT(bench::iteration_error(block, soil, on_checked), 1e-3);
 }
@@ -44,9 +44,11 @@ TEST(Solid, OneTooLargeForOneTeamFallsFreely) {
 
 TEST(Solid, OneThatFailsSaysWhereAndStaysFinite) {
   const auto failure = [](const SolidSettings& settings) -> std::string {
-    SolidPlan plan(make_block({3, 3, 3}, 0.5), {1000, 1e6, 0.3}, settings);
+    SpecimenPlan plan(make_block({3, 3, 3}, 0.5), {1000, 1e6, 0.3}, settings);
     for (SolidPoint& point : plan.points) {
-      if (point.position.z != 0.5F) point.holds = held_fast | is_driven;
+      if (point.position.z == 0.5F) continue;
+      hold_fast(point);
+      point.driven = 1;
     }
     SolidSpecimen specimen(plan, on_checked);
     try {

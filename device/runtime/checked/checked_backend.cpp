@@ -1,6 +1,7 @@
 // Holds all work back until it is waited for, then checks and runs it in a shuffled order.
 #include "device/runtime/checked/checked_backend.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <cstring>
 
@@ -73,6 +74,25 @@ class CheckedQueue final : public CommandQueue {
   void run(const ZeroCommand& clear) {
     device_.require(clear.device, clear.bytes, MemorySpace::device, "the range to zero");
     std::memset(clear.device, 0, clear.bytes);
+  }
+
+  void run(const ProductCommand& product) {
+    const ProductArrays& a = product.arrays;
+    const auto require = [&](const auto* start, std::size_t count) {
+      device_.require(start, count * sizeof(*start), MemorySpace::device, "an array of a product");
+    };
+    const std::size_t more = a.vectors - 1;
+    require(a.starts, a.rows + 1);
+    require(a.indices, a.entries);
+    require(a.values, a.entries);
+    require(a.x, more * a.x_pitch + a.columns);
+    require(a.y, more * a.y_pitch + a.rows);
+    const bool fits = a.x_pitch >= a.columns && a.y_pitch >= a.rows &&
+                      a.starts[a.rows] == a.entries &&
+                      std::all_of(a.indices, a.indices + a.entries,
+                                  [&](int index) { return index >= 0 && index < a.columns; });
+    if (!fits) throw std::logic_error("the sizes of a product disagree");
+    product.run(0, a.rows);
   }
 
   void run(const LaunchCommand& command) {

@@ -74,9 +74,19 @@ class CpuQueue final : public CommandQueue {
       if (!lazy || !zero_lazily(clear->device, clear->bytes)) {
         std::memset(clear->device, 0, clear->bytes);
       }
+    } else if (const auto* product = std::get_if<ProductCommand>(&command)) {
+      run(*product);
     } else {
       run(std::get<LaunchCommand>(command));
     }
+  }
+
+  void run(ProductCommand command) {
+    constexpr int least_rows = 512;
+    const auto multiply = [](void* product, int first, int end) {
+      static_cast<const ProductCommand*>(product)->run(first, end);
+    };
+    threads_.for_ranges(command.arrays.rows, least_rows, multiply, &command);
   }
 
   void run(const LaunchCommand& command) {

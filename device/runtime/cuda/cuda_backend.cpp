@@ -4,6 +4,7 @@
 #include "device/runtime/cuda/copy_rows.hpp"
 #include "device/runtime/cuda/cuda_call.hpp"
 #include "device/runtime/cuda/cuda_device.hpp"
+#include "device/runtime/cuda/cuda_sparse.hpp"
 #include "device/runtime/cuda/on_device.hpp"
 #include "device/runtime/gpu_sharing.hpp"
 #include "device/runtime/host_threads.hpp"
@@ -31,6 +32,7 @@ class CudaQueue final : public Queue {
   ~CudaQueue() override {
     const OnDevice here(device_.index());
     forget_cuda_error(cudaStreamSynchronize(stream_.get()));
+    sparse_ = {};
     graph_.reset();
     stream_.reset();
   }
@@ -55,6 +57,10 @@ class CudaQueue final : public Queue {
   void zero(void* device, std::size_t bytes) override {
     if (bytes == 0) return;
     check_cuda(cudaMemsetAsync(device, 0, bytes, stream()), "zero memory");
+  }
+
+  Product make_product(const ProductArrays& arrays) override {
+    return sparse_.make_product(device_, stream_.get(), arrays);
   }
 
   void record(const std::function<void()>& work) override {
@@ -126,6 +132,7 @@ class CudaQueue final : public Queue {
   Memory grid_scratch_;
   Stream stream_;
   RunnableGraph graph_;
+  CudaSparse sparse_;
 };
 
 class CudaBackend final : public Backend {

@@ -15,8 +15,9 @@ namespace {
 
 constexpr std::array<std::string_view, 5> path_keys{"file", "urdf", "mesh", "height_map", "volume"};
 /// Their members are numbered as they are written. So are the soils of a mix.
-constexpr std::array<std::string_view, 9> ordered_keys{
-    "body", "joint", "track", "wheel", "driveline", "machine", "pile", "loose", "soil"};
+constexpr std::array<std::string_view, 11> ordered_keys{"body",      "joint",   "track", "wheel",
+                                                        "driveline", "machine", "pile",  "loose",
+                                                        "patch",     "solid",   "soil"};
 
 template <class Keys>
 bool is_among(const Keys& keys, std::string_view key) {

@@ -35,32 +35,6 @@ int soil_index(const Entry& scene, const Entry& name, Model& model) {
   return soil_count(model) - 1;
 }
 
-/// A soil's name, or a table of names and their parts by volume.
-PerSoil read_mix(const Entry& scene, const Entry& entry, Model& model) {
-  PerSoil shares{};
-  if (entry.kind != Entry::Kind::table) {
-    shares[soil_index(scene, entry, model)] = 1;
-    return shares;
-  }
-  for (const Entry& part : entry.members()) {
-    Entry name = part;
-    name.kind = Entry::Kind::text;
-    name.spelling = part.key;
-    shares[soil_index(scene, name, model)] = part.number({0, 1e6});
-  }
-  const double sum = std::accumulate(shares.begin(), shares.end(), 0.0);
-  if (sum == 0) entry.refuse("the mix is empty. Give parts, as in { sand-1 = 2, gravel-1 = 1 }.");
-  for (double& share : shares) share /= sum;
-  return shares;
-}
-
-/// A heap is of the ground's own soil unless it says otherwise.
-PerSoil heap_soil(const Entry& scene, const Entry& table, Model& model) {
-  if (const Entry* soil = table.find("soil")) return read_mix(scene, *soil, model);
-  const std::vector<Stratum>& strata = model.terrain.strata;
-  return strata.empty() || strata.back().thickness < unlimited ? PerSoil{1} : strata.back().shares;
-}
-
 LooseSoil read_loose_soil(const Entry& scene, const Entry& table, Model& model) {
   table.allow_keys({"box", "position", "rotation_deg", "soil", "above_ground"});
   LooseSoil loose{.name = table.key,
@@ -114,6 +88,30 @@ Pile read_pile(const Entry& scene, const Entry& table, Model& model) {
 }
 
 }  // namespace
+
+PerSoil read_mix(const Entry& scene, const Entry& entry, Model& model) {
+  PerSoil shares{};
+  if (entry.kind != Entry::Kind::table) {
+    shares[soil_index(scene, entry, model)] = 1;
+    return shares;
+  }
+  for (const Entry& part : entry.members()) {
+    Entry name = part;
+    name.kind = Entry::Kind::text;
+    name.spelling = part.key;
+    shares[soil_index(scene, name, model)] = part.number({0, 1e6});
+  }
+  const double sum = std::accumulate(shares.begin(), shares.end(), 0.0);
+  if (sum == 0) entry.refuse("the mix is empty. Give parts, as in { sand-1 = 2, gravel-1 = 1 }.");
+  for (double& share : shares) share /= sum;
+  return shares;
+}
+
+PerSoil heap_soil(const Entry& scene, const Entry& table, Model& model) {
+  if (const Entry* soil = table.find("soil")) return read_mix(scene, *soil, model);
+  const std::vector<Stratum>& strata = model.terrain.strata;
+  return strata.empty() || strata.back().thickness < unlimited ? PerSoil{1} : strata.back().shares;
+}
 
 void read_strata(const Entry& scene, const Entry& terrain, Model& model) {
   const Entry* layers = terrain.find("layers");

@@ -111,6 +111,10 @@ void check_placement(const Entry& table, const LooseSoil& loose, const Model& mo
   require_data(position_or_table(table), "loose soil", loose.pose.position, model);
 }
 
+void check_placement(const Entry& table, const FreeSolid& solid, const Model& model) {
+  require_near_map(position_or_table(table), "solid", solid.pose.position, 0, model);
+}
+
 void check_machine_placement(const Entry& table, std::span<const Body> bodies, const Model& model) {
   const Entry& blamed = position_or_table(table);
   for (const Body& body : bodies) {

@@ -9,6 +9,7 @@ namespace berm {
 // These take local coordinates, and refuse `table` or the key in it that is to blame.
 void check_placement(const Entry& table, const Body& body, const Model& model);
 void check_placement(const Entry& table, const LooseSoil& loose, const Model& model);
+void check_placement(const Entry& table, const FreeSolid& solid, const Model& model);
 void check_machine_placement(const Entry& table, std::span<const Body> bodies, const Model& model);
 
 /// The survey's height under a point. Refuses `blamed`, as the position of `what`, where there is

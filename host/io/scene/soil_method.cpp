@@ -16,6 +16,7 @@ constexpr double longest_grain_step = 0.15;
 constexpr int usual_grain_sweeps = 60;
 constexpr double grains_per_cubed_diameter = 1.2;
 constexpr double most_grains = 2e7;
+constexpr double usual_solid_rate = 100;  // Steps a second.
 
 void suit_steps_to_grains(const Entry* simulation, double diameter, Model& model) {
   const auto given = [&](std::string_view key) {
@@ -46,15 +47,20 @@ void read_soil_method(const Entry& scene, const Entry& terrain, Model& model) {
   if (name == nullptr) return;
   const std::vector<std::string> models{"multiscale", "particles", "mls", "mpm"};
   const std::size_t chosen = name->choice(models);
-  if (chosen > static_cast<std::size_t>(SoilMethod::particles)) {
+  if (chosen > static_cast<std::size_t>(SoilMethod::mls)) {
     name->refuse_as_unavailable(fmt::format("The {} model", name->text()),
-                                R"(Use "multiscale" or "particles".)");
+                                R"(Use "multiscale", "particles" or "mls".)");
   }
   model.terrain.method = static_cast<SoilMethod>(chosen);
+  const Entry* simulation = scene.find("simulation");
+  if (model.terrain.method == SoilMethod::mls &&
+      (simulation == nullptr || simulation->find("steps_per_second") == nullptr)) {
+    model.simulation.steps_per_second = usual_solid_rate;
+  }
   if (model.terrain.method != SoilMethod::particles) return;
   double diameter = model.terrain.resolution;
   terrain.read("resolution", any_resolution, diameter);
-  suit_steps_to_grains(scene.find("simulation"), diameter, model);
+  suit_steps_to_grains(simulation, diameter, model);
 }
 
 void check_grain_count(const Entry& terrain, const Model& model) {

@@ -8,6 +8,7 @@
 #include "host/io/scene/document.hpp"
 #include "host/io/scene/memo.hpp"
 #include "host/io/scene/particle_map.hpp"
+#include "host/io/scene/solids.hpp"
 #include "host/io/scene/values.hpp"
 #include "host/io/scene_reader.hpp"
 #include "host/model/queries.hpp"
@@ -117,9 +118,6 @@ void read_particles(const Entry& table, ParticleMaterial& particles) {
 }
 
 Soil derive_soil(const Entry& table, const Soil& base) {
-  if (const Entry* cap = table.find("cap")) {
-    cap->refuse_as_unavailable("A plasticity cap", "Remove the table.");
-  }
   Soil soil = base;
   soil.name = table.key;
   read_angles(table, soil);
@@ -132,6 +130,7 @@ Soil derive_soil(const Entry& table, const Soil& base) {
   table.read("compression_index", {0, 5}, soil.compression_index);
   table.read("preconsolidation", any_strength, soil.preconsolidation);
   table.read("shear_displacement", {1e-4, 1, "m"}, soil.shear_displacement);
+  read_continuum(table, soil);
   map_particles(base, soil);
   if (const Entry* particles = table.find("particles")) {
     read_particles(*particles, soil.particles);
@@ -174,7 +173,7 @@ Soil scene_soil(const Entry& table, std::span<const Entry> tables, std::size_t d
   table.allow_keys({"based_on", "density", "friction_angle_deg", "cohesion", "dilatancy_angle_deg",
                     "youngs_modulus", "poissons_ratio", "swell_factor", "compression_index",
                     "max_density", "preconsolidation", "repose_angle_deg", "shear_displacement",
-                    "particles", "cap", "file", "calibration"});
+                    "particles", "yield", "cap", "file", "calibration"});
   const Entry* base = table.find("based_on");
   if (const Entry* file = table.find("file")) {
     if (base != nullptr) base->refuse("the file is this soil's base. Remove based_on, or file.");

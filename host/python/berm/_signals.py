@@ -26,6 +26,10 @@ class Fault(IntEnum):
     """Soil was trapped between bodies that cannot yield."""
     OUT_OF_MEMORY = 5
     """Its soil could not grow within the memory limit."""
+    SOLID_INVERTED = 6
+    """A meshfree solid turned inside out."""
+    SOLID_UNBALANCED = 7
+    """The step of a meshfree solid did not converge."""
 
 
 class Signals(ABC):

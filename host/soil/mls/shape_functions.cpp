@@ -2,7 +2,8 @@
 
 #include <Eigen/Cholesky>
 #include <cmath>
-#include <stdexcept>
+
+#include "berm/input_error.hpp"
 
 namespace berm {
 namespace {
@@ -11,6 +12,9 @@ namespace {
 constexpr double support_radius = 2.1;
 /// Of a particle's face, the area that may be left unbalanced.
 constexpr double patch_tolerance = 1e-7;
+
+/// Where a strip is too thin to show a curvature, this makes the fit linear across it.
+constexpr double curvature_ridge = 1e-10;
 
 using NodeField = Eigen::Matrix<double, Eigen::Dynamic, 3, Eigen::RowMajor>;
 
@@ -23,10 +27,9 @@ double closeness_of(const Eigen::Array3i& offset) {
 void list_lattice_neighbours(const Lattice& lattice, int particle, std::vector<int>& neighbours) {
   const Eigen::Array3i node = lattice.node_of(particle);
   for (int k = 0; k < 125; ++k) {
-    const Eigen::Array3i offset(k / 25 - 2, k / 5 % 5 - 2, k % 5 - 2);
-    const Eigen::Array3i other = node + offset;
-    if (closeness_of(offset) <= 0 || (other < 0).any() || (other >= lattice.counts).any()) continue;
-    neighbours.push_back(lattice.index_of(other));
+    const Eigen::Array3i offset(k % 5 - 2, k / 5 % 5 - 2, k / 25 - 2);
+    const int other = closeness_of(offset) > 0 ? lattice.index_of(node + offset) : Lattice::absent;
+    if (other != Lattice::absent) neighbours.push_back(other);
   }
 }
 
@@ -49,7 +52,8 @@ struct LocalFit {
       closeness[k] = closeness_of(lattice.node_of(other) - lattice.node_of(particle));
     }
     coefficients = basis * closeness.asDiagonal();
-    const Eigen::Matrix<double, Terms, Terms> moments = coefficients.lazyProduct(basis.transpose());
+    Eigen::Matrix<double, Terms, Terms> moments = coefficients.lazyProduct(basis.transpose());
+    for (int term = 4; term < Terms; ++term) moments(term, term) += curvature_ridge;
     const Eigen::LDLT<Eigen::Matrix<double, Terms, Terms>> factors(moments);
     for (int k = 0; k < count; ++k) coefficients.col(k) = factors.solve(coefficients.col(k).eval());
   }
@@ -60,18 +64,12 @@ struct LocalFit {
   Eigen::Matrix<double, Terms, Eigen::Dynamic, 0, Terms, most> coefficients;
 };
 
-double mean_spacing(const Lattice& lattice) {
-  double volume = 0;
-  for (const double share : lattice.volumes) volume += share;
-  return std::cbrt(volume / (lattice.counts - 1).prod());
-}
-
 /// The changes to the gradients that no linear field feels: what a linear fit leaves of any field.
 class Misfits {
  public:
   Misfits(const Lattice& lattice, const ShapeFunctions& functions)
       : lattice_(lattice), functions_(functions) {
-    const double spacing = mean_spacing(lattice);
+    const double spacing = lattice.mean_spacing();
     fits_.reserve(lattice.size());
     for (int i = 0; i < lattice.size(); ++i) fits_.emplace_back(lattice, functions, i, spacing);
   }
@@ -106,10 +104,9 @@ class Misfits {
   std::vector<LocalFit<4>> fits_;
 };
 
-}  // namespace
-
+/// Gradients that are exact for every quadratic field.
 ShapeFunctions fit_shape_functions(const Lattice& lattice) {
-  const double spacing = mean_spacing(lattice);
+  const double spacing = lattice.mean_spacing();
   ShapeFunctions functions{{0}, {}, {}};
   for (int i = 0; i < lattice.size(); ++i) {
     list_lattice_neighbours(lattice, i, functions.neighbours);
@@ -137,11 +134,11 @@ void pass_patch_test(const Lattice& lattice, ShapeFunctions& functions) {
   }
   // Conjugate gradients.
   const Misfits misfits(lattice, functions);
-  const double allowed = patch_tolerance * std::pow(mean_spacing(lattice), 2);
+  const double allowed = patch_tolerance * std::pow(lattice.mean_spacing(), 2);
   NodeField field = NodeField::Zero(lattice.size(), 3);
   NodeField direction = lacking;
   for (int left = 10 * lattice.size(); !(lacking.cwiseAbs().maxCoeff() <= allowed); --left) {
-    if (left == 0) throw std::runtime_error("The solid's lattice is too distorted to balance.");
+    if (left == 0) throw InputError("The ground is too rough for a meshfree solid. Smooth it.");
     const NodeField change = misfits.areas_from(direction);
     const double before = lacking.squaredNorm();
     const double stride = before / direction.cwiseProduct(change).sum();
@@ -152,6 +149,14 @@ void pass_patch_test(const Lattice& lattice, ShapeFunctions& functions) {
   misfits.of(field, [&](int /*i*/, int pair, const Eigen::RowVector3d& change) {
     functions.weights[pair].head<3>() += change;
   });
+}
+
+}  // namespace
+
+ShapeFunctions balanced_shape_functions(const Lattice& lattice) {
+  ShapeFunctions functions = fit_shape_functions(lattice);
+  pass_patch_test(lattice, functions);
+  return functions;
 }
 
 }  // namespace berm

@@ -12,11 +12,9 @@ struct ShapeFunctions {
   std::vector<Eigen::Vector4d> weights;  ///< As in `ShapeWeights`.
 };
 
-/// Gradients that are exact for every quadratic field.
-ShapeFunctions fit_shape_functions(const Lattice& lattice);
-
-/// Makes the least change to the gradients that lets a uniform stress pull on the surface alone,
-/// as its areas say. They stay exact for linear fields, so the solid passes the patch test.
-void pass_patch_test(const Lattice& lattice, ShapeFunctions& functions);
+/// The gradients of a quadratic fit, with the least change that lets a uniform stress pull on the
+/// surface alone, as its areas say. They stay exact for linear fields, so the solid passes the
+/// patch test.
+ShapeFunctions balanced_shape_functions(const Lattice& lattice);
 
 }  // namespace berm

@@ -1,12 +1,10 @@
-// A meshfree solid on a back end by itself, moved by holds and a pressure.
+// Meshfree solids on a back end by themselves, moved by holds and a pressure.
 #pragma once
 
 #include <span>
 
-#include "device/mls/solid.hpp"
-#include "device/runtime/backend.hpp"
-#include "host/soil/mls/material.hpp"
-#include "host/soil/mls/shape_functions.hpp"
+#include "device/mls/solid_batch.hpp"
+#include "host/soil/mls/solid_plans.hpp"
 
 namespace berm {
 
@@ -14,24 +12,17 @@ struct SolidSettings {
   double step = 0.01;       ///< s
   double tolerance = 1e-4;  ///< m/s
   int most_iterations = 2000;
-  double stabilisation = 1;  ///< The stress for a unit of roughness, in shear moduli.
+  double stabilisation = 1;  ///< As in `PartSettings`.
 };
 
-/// All that the device needs of a solid.
-struct SolidPlan {
+struct SpecimenPlan : SolidPlan {
+  SpecimenPlan(SolidPlan plan, const SolidSettings& stepping)
+      : SolidPlan(std::move(plan)), settings(stepping) {}
   /// With nothing held, and at rest. Throws InputError.
-  SolidPlan(const Lattice& lattice, const SolidMaterial& material, const SolidSettings& settings);
+  SpecimenPlan(const Lattice& lattice, const SolidMaterial& material,
+               const SolidSettings& stepping);
 
-  /// Views of its own lists, for the kernels' functions on the host.
-  [[nodiscard]] Neighbourhoods near() const;
-
-  SolidRules rules;
-  std::vector<SolidPoint> points;
-  std::vector<int> starts;
-  std::vector<int> neighbours;
-  std::vector<ShapeWeights<float>> inward;
-  std::vector<ShapeWeights<float>> outward;
-  std::vector<SolidState> states;
+  SolidSettings settings;
 };
 
 /// The message says what went wrong, and where.
@@ -40,34 +31,32 @@ class SolidFailure : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// What went wrong, for users, with the place as they would give it.
+std::string describe_solid_fault(SolidFault fault, const Vector3& place);
+
 class SolidSpecimen {
  public:
-  SolidSpecimen(const SolidPlan& plan, const BackendOptions& backend);
+  SolidSpecimen(const SpecimenPlan& plan, const BackendOptions& backend);
+  /// Both must outlive this.
+  SolidSpecimen(const SolidPlan& plan, const SolidSettings& settings, Backend& backend,
+                MemoryBudget& budget, Spread spread);
 
   /// Throws SolidFailure, and then keeps the state from before the step that failed.
   void advance(const SolidLoads& loads, int steps = 1);
 
-  [[nodiscard]] std::span<const SolidPoint> points() const { return points_; }
-  [[nodiscard]] std::span<const SolidState> states() const { return states_; }
+  [[nodiscard]] std::span<const SolidState> states();
   /// Of the last step.
-  [[nodiscard]] const SolidReport& report() const { return report_; }
+  [[nodiscard]] const SolidReport& report() const { return batch_.report(0); }
 
  private:
-  template <class T>
-  Span<T> room_for(int count);
-  template <class T>
-  Span<T> copy_in(std::span<const std::remove_const_t<T>> values);
-  template <class T>
-  void copy_out(Span<T> from, T* to);
+  void start(const SolidPlan& plan, const SolidSettings& settings, Backend& backend,
+             MemoryBudget& budget, bool stores_matrices);
 
-  std::unique_ptr<Backend> backend_;
-  std::vector<Memory> arrays_;
-  SolidView view_{};
-  Span<const SolidView> views_;
-  std::vector<SolidPoint> points_;
-  std::vector<SolidState> states_;
-  SolidReport report_{};
-  std::unique_ptr<Queue> queue_;  ///< Last, so that its work ends before the memory is freed.
+  std::unique_ptr<Backend> own_backend_;
+  MemoryBudget own_budget_{std::numeric_limits<std::size_t>::max()};
+  std::unique_ptr<Queue> queue_;
+  SolidBatch batch_;
+  std::vector<SolidState> states_;  ///< Empty until they are asked for.
 };
 
 }  // namespace berm

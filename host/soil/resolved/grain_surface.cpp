@@ -8,6 +8,7 @@
 #include "host/model/queries.hpp"
 #include "host/soil/resolved/rules.hpp"
 #include "host/soil/soil_rules.hpp"
+#include "host/soil/worked_ground.hpp"
 #include "kernels/voxel/solid.hpp"
 
 namespace berm {
@@ -202,35 +203,9 @@ SurfacePatch GrainSurface::patch(const ColumnRange& columns) const {
 }
 
 SoilVolume GrainSurface::volume() const {
-  const Model& model = *setup_->model;
-  const Site site = make_site(model.terrain, soil_count(model));
-  const SurfacePatch all = patch(disturbed_);
-  const auto metres = [&](int ticks) { return ticks * model.terrain.resolution / ticks_per_voxel; };
   SoilVolume volume;
-  for (int i = 0; i < std::ssize(all.now); ++i) {
-    if (std::isnan(all.now[i]) || all.now[i] == all.start[i]) continue;
-    const int x = disturbed_.x0 + i % width_of(disturbed_);
-    const int y = disturbed_.y0 + i / width_of(disturbed_);
-    const int start = surveyed_height(site, x, y);
-    const int height = std::max(to_ticks(site, all.now[i]), start - site.depth);
-    const int packed = std::min(start, height);
-    const int first = packed >> tick_bits;
-    const int end = std::max(first, ((height - 1) >> tick_bits) + 1);
-    volume.columns.push_back({x, y, metres(start), metres(packed), metres(height), first,
-                              end - first, volume.voxels.size()});
-    for (int layer = first; layer < end; ++layer) {
-      const Blend native = undisturbed_voxel(site, start, layer);
-      const Blend kept = scaled_to(
-          native, Mass{ticks_in_layer(layer, start - site.depth, packed)} * bank_mass_per_tick);
-      PerSoil& kilograms = volume.voxels.emplace_back();
-      for (int soil = 0; soil < soil_count(model); ++soil) {
-        const int loose = soil == top_soils_[i] ? ticks_in_layer(layer, packed, height) : 0;
-        kilograms[soil] = unit_mass(model, soil) *
-                          (static_cast<double>(part_of(kept, soil)) +
-                           loose * bank_mass_per_tick / soil_of(model, soil).swell_factor);
-      }
-    }
-  }
+  add_changed_columns(*setup_->model, patch(disturbed_), volume,
+                      [&](int x, int y) { return top_soils_[index_in(disturbed_, x, y)]; });
   return volume;
 }
 

@@ -1,7 +1,7 @@
 // What worlds of the particles model share: by model, and across a whole simulation.
 #pragma once
 
-#include "host/soil/resolved/assemblies.hpp"
+#include "host/soil/assemblies.hpp"
 #include "host/soil/soil_commons.hpp"
 #include "host/soil/surface_mirror.hpp"
 

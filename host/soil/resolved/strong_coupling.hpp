@@ -1,6 +1,7 @@
 // The host's side of solving one world's machines and grains together.
 #pragma once
 
+#include "host/soil/port_loads.hpp"
 #include "host/soil/resolved/setup.hpp"
 
 namespace berm {
@@ -11,9 +12,9 @@ class StrongCoupling {
   StrongCoupling(const ResolvedSetup& setup, const World& exchange);
 
   /// Pushes the machines as the grains last did.
-  void add_loads(Multibody& machines) const;
+  void add_loads(Multibody& machines) const { loads_.push(machines); }
   /// Tells the device how the predicted machines would answer other loads.
-  void send(const Multibody& machines, const World& exchange) const;
+  void send(const Multibody& machines, const World& exchange);
   void read_report(const World& exchange);
 
   [[nodiscard]] const ToolReading& reading(int body) const { return readings_[body]; }
@@ -22,13 +23,12 @@ class StrongCoupling {
  private:
   void link_shapes(const World& exchange) const;
   void pose_zones(const Multibody& machines, const World& exchange) const;
-  void pose_assemblies(const Multibody& machines, const World& exchange) const;
-  [[nodiscard]] Vector3 axle_of(const Multibody& machines, int gear) const;
+  void pose_assemblies(const Multibody& machines, const World& exchange);
 
   const ResolvedSetup* setup_;
-  std::vector<int> tracks_;      ///< For each shape, the running gear that is its belt, or `none`.
-  std::vector<Wrench> loads_;    ///< On each body, about its centre of mass.
-  std::vector<double> torques_;  ///< On each track's sprocket.
+  std::vector<int> tracks_;  ///< As `belts_of_shapes` has them.
+  PortLoads loads_;
+  multibody::Responder response_;
   std::vector<ToolReading> readings_;
 };
 

@@ -1,4 +1,4 @@
-#include "host/soil/resolved/assemblies.hpp"
+#include "host/soil/assemblies.hpp"
 
 #include <algorithm>
 #include <numeric>

@@ -1,10 +1,11 @@
-#include "host/soil/mls/material.hpp"
+#include "host/model/solid_material.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
-#include <string>
 
 #include "berm/input_error.hpp"
+#include "host/model/queries.hpp"
 
 namespace berm {
 namespace {
@@ -16,7 +17,7 @@ using std::numbers::sqrt3;
 constexpr double corner_rounding = 0.01;
 
 void demand(bool holds, const char* reason) {
-  if (!holds) throw InputError(std::string("No such material can be: ") + reason);
+  if (!holds) throw InputError(reason);
 }
 
 bool is_positive(double value) { return value > 0 && std::isfinite(value); }
@@ -62,7 +63,54 @@ YieldSection<Real> section_of(const SolidMaterial& material) {
           Real(corner_rounding * inner)};
 }
 
+/// Meets the multiscale model's logarithmic law where half the pores have closed.
+std::optional<CompressionCap> cap_of(const Soil& soil) {
+  constexpr double least_pressure = 1e3;  // Pa: what loose soil has borne.
+  constexpr double most_compaction = 0.9;
+  const CapValues& given = soil.cap;
+  CompressionCap cap;
+  cap.pressure = given.pressure.value_or(std::max(soil.preconsolidation, least_pressure));
+  cap.max_compaction = given.max_compaction.value_or(
+      std::min(std::log(soil.max_density / soil.density), most_compaction));
+  const double halfway = cap.pressure * std::expm1(cap.max_compaction / 2 / soil.compression_index);
+  cap.hardening = given.hardening.value_or(std::numbers::ln2 / 3 / halfway);
+  if (!given.compacts || !(cap.max_compaction > 0 && cap.hardening > 0)) return std::nullopt;
+  // A strong soil's cap is narrower, so that it stays in compression.
+  const double height = 2 * soil.cohesion / sqrt3 + cone_slope(soil.friction_angle) * cap.pressure;
+  cap.aspect = given.aspect.value_or(std::min(cap.aspect, 3 * cap.pressure / height));
+  return cap;
+}
+
 }  // namespace
+
+SolidMaterial material_of(const Soil& soil) {
+  return {soil.density,        soil.youngs_modulus,  soil.poissons_ratio, soil.yielding,
+          soil.friction_angle, soil.dilatancy_angle, soil.cohesion,       soil.cap.tension,
+          cap_of(soil),        soil.swell_factor};
+}
+
+SolidMaterial material_of(const Model& model, const PerSoil& shares, bool is_loose) {
+  const auto most = static_cast<int>(std::ranges::max_element(shares) - shares.begin());
+  Soil mix = soil_of(model, most);
+  if (shares[most] == 1 && !is_loose) return material_of(mix);
+  for (double Soil::*value :
+       {&Soil::density, &Soil::friction_angle, &Soil::cohesion, &Soil::dilatancy_angle,
+        &Soil::youngs_modulus, &Soil::poissons_ratio, &Soil::compression_index, &Soil::max_density,
+        &Soil::preconsolidation, &Soil::swell_factor, &Soil::repose_angle}) {
+    mix.*value = 0;
+    for (int i = 0; i < soil_count(model); ++i) mix.*value += shares[i] * soil_of(model, i).*value;
+  }
+  // These two suit only the strength that they were given with.
+  mix.cap.tension.reset();
+  mix.cap.aspect.reset();
+  if (is_loose && mix.repose_angle > 0) {
+    mix.density /= mix.swell_factor;
+    mix.friction_angle = mix.repose_angle;
+    mix.dilatancy_angle = mix.cohesion = mix.preconsolidation = 0;
+    mix.cap = {.compacts = mix.cap.compacts};
+  }
+  return material_of(mix);
+}
 
 template <class Real>
 Elastoplastic<Real> elastoplastic_of(const SolidMaterial& material) {

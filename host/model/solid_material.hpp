@@ -1,14 +1,12 @@
 // A continuum's material, as it is stated and as the kernels take it.
 #pragma once
 
-#include <cstdint>
 #include <optional>
 
+#include "host/model/model.hpp"
 #include "kernels/plasticity/return_map.hpp"
 
 namespace berm {
-
-enum class Yielding : std::uint8_t { never, mohr_coulomb, drucker_prager };
 
 /// Under a pressure p past `pressure`, the volume strain is −W·(1 − exp(−3·D·(p − pressure))).
 struct CompressionCap {
@@ -29,7 +27,14 @@ struct SolidMaterial {
   /// The most tension that is borne alike in all directions. Default: a third of the cohesion.
   std::optional<double> tension{};
   std::optional<CompressionCap> cap{};
+  double swell_factor = unlimited;  ///< Dilation ends at this many times the first volume.
 };
+
+/// The soil at its bank state, with the caps that it states or that follow from its bulk values.
+SolidMaterial material_of(const Soil& soil);
+/// The mean by volume of some of the model's soils. The one that there is most of says how it
+/// yields.
+SolidMaterial material_of(const Model& model, const PerSoil& shares, bool is_loose = false);
 
 /// For float or double. Throws InputError with the reason if no such material can be.
 template <class Real>

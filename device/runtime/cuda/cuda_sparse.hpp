@@ -1,0 +1,21 @@
+// Sparse products by cuSPARSE, which is opened when it is first needed: berm runs without it.
+#pragma once
+
+#include <memory>
+
+#include "device/runtime/cuda/cuda_call.hpp"
+#include "device/runtime/cuda/cuda_device.hpp"
+
+namespace berm {
+
+/// For one stream.
+class CudaSparse {
+ public:
+  /// Empty if the library is not installed.
+  Product make_product(const CudaDevice& device, cudaStream_t stream, const ProductArrays& arrays);
+
+ private:
+  std::shared_ptr<void> handle_;
+};
+
+}  // namespace berm

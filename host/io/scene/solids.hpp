@@ -1,0 +1,19 @@
+// Reads the meshfree solids of a scene: patches of its ground, and free blocks.
+#pragma once
+
+#include "host/io/scene/entry.hpp"
+#include "host/model/model.hpp"
+
+namespace berm {
+
+/// Once the ground and its heaps are known. Under the mls model, a ground with no patch becomes
+/// one, and loose soil becomes free solids.
+void read_solids(const Entry& scene, const Entry& terrain, Model& model);
+
+/// Once the length of a step is known.
+void read_solid_stepping(const Entry& scene, Stepping& stepping);
+
+/// A soil table's `yield` and `cap`.
+void read_continuum(const Entry& table, Soil& soil);
+
+}  // namespace berm

@@ -1,0 +1,125 @@
+#include "host/soil/mls/solid_setup.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "host/model/queries.hpp"
+#include "host/soil/conversions.hpp"
+#include "host/soil/mls/specimen.hpp"
+#include "host/soil/worked_ground.hpp"
+
+namespace berm {
+namespace {
+
+/// Wheels and reduced tracks need soil to roll on, so rigid ground is this much of it, m,
+constexpr double rigid_skin = 0.01;
+/// with this stiffness and this strength, Pa.
+constexpr double rigid_modulus = 1e9;
+constexpr double rigid_strength = 1e7;
+
+void make_rigid(Model& model) {
+  model.terrain.method = SoilMethod::multiscale;
+  model.terrain.exchanges_mass = false;
+  model.terrain.depth = std::min(model.terrain.depth, rigid_skin);
+  model.terrain.worked = {};
+  const auto harden = [](Soil& soil) {
+    soil.youngs_modulus = rigid_modulus;
+    soil.cohesion = soil.preconsolidation = rigid_strength;
+  };
+  harden(model.soil);
+  std::ranges::for_each(model.other_soils, harden);
+}
+
+/// Steps the patches until they no longer move, taking every motion as strain that they had before.
+/// Ground that is too steep to stand never gets there, and slides once the run starts.
+void settle_patches(const Model& model, SoilCommons& commons, Spread spread, SolidPlan& plan) {
+  constexpr int most_steps = 20;
+  int count = 0;
+  float slowest = INFINITY;  // Of the shear waves, m/s.
+  for (; count < plan.size() && plan.parts[plan.sites[count].part].is_free == 0; ++count) {
+    const SolidPoint& point = plan.points[count];
+    slowest = std::min(slowest,
+                       std::sqrt(plan.materials[count].shear_modulus * point.volume / point.mass));
+  }
+  if (count == 0) return;
+  const Stepping& stepping = model.simulation;
+  const double depth = std::ranges::max(model.terrain.patches, {}, &SolidPatch::depth).depth;
+  const SolidSettings settings{std::max(1 / stepping.steps_per_second, depth / slowest),
+                               stepping.solid_tolerance / 4, stepping.solid_iterations};
+  SolidPlan ground = plan;
+  for (int i = count; i < plan.size(); ++i) hold_fast(ground.points[i]);
+  SolidSpecimen specimen(ground, settings, commons.backend(), commons.budget(), spread);
+  const SolidLoads loads{.gravity = to_floats(stepping.gravity), .settles = 1};
+  try {
+    for (int step = 0; step < most_steps; ++step) {
+      specimen.advance(loads);
+      if (specimen.report().max_speed < settings.tolerance) break;
+    }
+  } catch (const SolidFailure&) {  // The run's own first steps will say what is wrong.
+  }
+  std::copy_n(specimen.states().begin(), count, plan.states.begin());
+}
+
+}  // namespace
+
+std::shared_ptr<const Model> surrounding_ground(const std::shared_ptr<const Model>& model) {
+  if (model->terrain.patches.empty()) return model;
+  auto ground = std::make_shared<Model>(*model);
+  Terrain& terrain = ground->terrain;
+  for (const SolidPatch& patch : terrain.patches) {
+    terrain.holes.push_back(patch.columns);
+    std::erase_if(terrain.worked.columns, [&](const VolumeColumn& column) {
+      return holds_column(patch.columns, column.x, column.y);
+    });
+  }
+  if (terrain.method == SoilMethod::mls) make_rigid(*ground);
+  return ground;
+}
+
+SolidSetup::SolidSetup(std::shared_ptr<const Model> scene, std::shared_ptr<const Model> surrounding,
+                       SoilCommons& commons, const FittedLattices& known, Products products,
+                       Spread spread)
+    : model(std::move(scene)),
+      ground(std::move(surrounding)),
+      first_surface(starting_surface(*model, seed_worked_ground(*model))),
+      solids(lay_out_solids(*model, first_surface, known)),
+      shapes(*model, commons.fields()),
+      belts(belts_of_shapes(*model)) {
+  Census unused;
+  assemblies = plan_assemblies(*model, unused);
+  SolidPlan& plan = solids.plan;
+  settle_patches(*model, commons, spread, plan);
+  tie_to_bodies(*model, plan);
+  for (int i = 0; i < plan.size(); ++i) {
+    for (int soil = 0; soil < most_soils; ++soil) {
+      mass[soil] += plan.points[i].mass * solids.mass_shares[i][soil];
+    }
+  }
+  constants = std::make_shared<const SolidConstants>(commons.backend(), commons.budget(), plan,
+                                                     stores_products(commons.backend(), products));
+}
+
+SolidCommons::SolidCommons(const std::shared_ptr<const Model>& first,
+                           const std::shared_ptr<const Model>& surrounding, SoilCommons& soil,
+                           Products products)
+    : soil_(soil),
+      products_(products),
+      first_(std::make_shared<const SolidSetup>(first, surrounding, soil, FittedLattices{},
+                                                products, Spread::when_large)) {}
+
+std::shared_ptr<const SolidSetup> SolidCommons::setup_for(
+    const std::shared_ptr<const Model>& model) {
+  if (model == first_->model) return first_;
+  std::unique_lock lock(mutex_);
+  if (auto latest = latest_.lock(); latest && latest->model == model) return latest;
+  lock.unlock();
+  check_alike(*model, {}, *first_->model, {});
+  auto setup = std::make_shared<const SolidSetup>(
+      model, surrounding_ground(model), soil_, first_->solids.fitted, products_,
+      soil_.backend().asynchronous() ? Spread::when_large : Spread::never);
+  lock.lock();
+  latest_ = setup;
+  return setup;
+}
+
+}  // namespace berm

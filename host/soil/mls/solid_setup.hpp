@@ -1,0 +1,54 @@
+// What worlds with meshfree solids share: by model, and across a whole simulation.
+#pragma once
+
+#include <mutex>
+
+#include "device/mls/solid_batch.hpp"
+#include "host/soil/assemblies.hpp"
+#include "host/soil/mls/scene_solids.hpp"
+#include "host/soil/port_loads.hpp"
+#include "host/soil/soil_commons.hpp"
+
+namespace berm {
+
+/// The model as the multiscale ground round its solids has it: with holes for the patches, and
+/// under the mls model rigid. A model with no solids is its own.
+std::shared_ptr<const Model> surrounding_ground(const std::shared_ptr<const Model>& model);
+
+/// What follows from one model.
+struct SolidSetup {
+  SolidSetup(std::shared_ptr<const Model> scene, std::shared_ptr<const Model> surrounding,
+             SoilCommons& commons, const FittedLattices& known, Products products, Spread spread);
+
+  std::shared_ptr<const Model> model;
+  std::shared_ptr<const Model> ground;  ///< From `surrounding_ground`.
+  SurfaceMirror first_surface;
+  SceneSolids solids;  ///< At rest under their weight.
+  PerSoil mass{};      ///< kg
+  BodyShapes shapes;
+  std::vector<AssemblyPlan> assemblies;
+  std::vector<int> belts;  ///< As `belts_of_shapes` has them.
+  std::shared_ptr<const SolidConstants> constants;
+};
+
+class SolidCommons {
+ public:
+  /// `soil` must outlive this.
+  SolidCommons(const std::shared_ptr<const Model>& first,
+               const std::shared_ptr<const Model>& surrounding, SoilCommons& soil,
+               Products products);
+
+  /// Several threads may ask at once.
+  std::shared_ptr<const SolidSetup> setup_for(const std::shared_ptr<const Model>& model);
+  [[nodiscard]] const SolidSetup& first() const { return *first_; }
+  [[nodiscard]] SoilCommons& soil() const { return soil_; }
+
+ private:
+  SoilCommons& soil_;
+  Products products_;
+  std::shared_ptr<const SolidSetup> first_;
+  std::mutex mutex_;
+  std::weak_ptr<const SolidSetup> latest_;
+};
+
+}  // namespace berm
