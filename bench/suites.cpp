@@ -41,6 +41,8 @@ constexpr std::array benchmarks{
     Benchmark{"grade", time_grade, Set::quick},
     Benchmark{"batch", time_batch, Set::on_request},
     Benchmark{"site", time_site, Set::on_request},
+    Benchmark{"mls-vehicle", time_mls_vehicle, Set::on_request},
+    Benchmark{"mls-sizes", time_mls_sizes, Set::on_request},
 };
 
 constexpr std::array validations{
@@ -55,6 +57,7 @@ constexpr std::array validations{
     Validation{"granular", validate_granular, Set::on_request},
     Validation{"triaxial", validate_triaxial, Set::on_request},
     Validation{"mls", validate_mls, Set::on_request},
+    Validation{"mls-scenes", validate_mls_scenes, Set::on_request},
     Validation{"episodes", validate_episodes, Set::quick},
     Validation{"parity", validate_parity, Set::on_request},
     Validation{"parity-short", validate_parity_short, Set::quick},

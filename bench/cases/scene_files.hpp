@@ -15,7 +15,8 @@ namespace berm::bench {
 /// Writes `scenes/NAME.toml` and the machines into `folder`, and returns the scene's path.
 inline std::filesystem::path write_scene(const TemporaryFolder& folder, const std::string& name) {
   std::filesystem::create_directory(folder.path() / "machines");
-  for (const std::string machine : {"dozer", "excavator", "loader", "mini-excavator", "truck"}) {
+  for (const std::string machine :
+       {"carrier", "dozer", "excavator", "loader", "mini-excavator", "truck"}) {
     write_file(folder.path() / "machines" / (machine + ".toml"), scene_text("machines/" + machine));
   }
   write_file(folder.path() / (name + ".toml"), scene_text(name));

@@ -17,5 +17,7 @@ Timing time_trench(const BackendOptions& backend);
 Timing time_load(const BackendOptions& backend);
 Timing time_grade(const BackendOptions& backend);
 Timing time_site(const BackendOptions& backend);
+Timing time_mls_vehicle(const BackendOptions& backend);
+Timing time_mls_sizes(const BackendOptions& backend);
 
 }  // namespace berm::bench

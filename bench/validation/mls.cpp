@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "bench/cases/solid_oracle.hpp"
+#include "bench/cases/solid_scenes.hpp"
 #include "bench/cases/solids.hpp"
 #include "bench/validation/checks.hpp"
 #include "bench/validation/validations.hpp"
@@ -53,12 +54,24 @@ void check_solver(const BackendOptions& backend, std::vector<Check>& checks) {
                                        {"Drucker-Prager", Yielding::drucker_prager},
                                        {"Mohr-Coulomb", Yielding::mohr_coulomb}}) {
     const SolidMaterial material = tested_soil(yielding, true);
-    const SolidPlan block = twisted_block(material, backend);
+    const SpecimenPlan block = twisted_block(material, backend);
     checks.push_back({fmt::format("{}: error of the Jacobian", name), jacobian_error(block), 0,
                       1e-5, "finite differences"});
     checks.push_back({fmt::format("{}: error of the iteration", name),
                       iteration_error(block, material, backend), 0, 1e-3, "a direct solve"});
   }
+}
+
+void check_contacts(const BackendOptions& backend, std::vector<Check>& checks) {
+  checks.push_back({"a step with machines: error of the iteration", coupled_error(backend), 0, 0.01,
+                    "a direct solve"});
+  checks.push_back({"a sphere's sinkage, over theory's", relative_indentation(backend), 1, 0.1,
+                    "Hertz's solution, on a layer"});
+  checks.push_back(within_share("a square plate's collapse on clay, in cohesions",
+                                plate_capacity(6, backend), 5.9, 0.1,
+                                "Gourvenec, Randolph and Kingsnorth 2006"));
+  checks.push_back({"a block's slide down a slope, over theory's", relative_slide(backend), 1, 0.02,
+                    "Coulomb's law"});
 }
 
 void check_structures(const BackendOptions& backend, std::vector<Check>& checks) {
@@ -94,6 +107,7 @@ std::vector<Check> validate_mls(const BackendOptions& backend) {
     check_yield(backend, checks);
     check_solver(backend, checks);
     check_structures(backend, checks);
+    check_contacts(backend, checks);
   } catch (const SolidFailure& failure) {
     checks.push_back({"solids that failed", 1, 0, 0, "every case runs to its end", failure.what()});
   }

@@ -7,6 +7,7 @@
 #include "bench/cases/blade.hpp"
 #include "bench/cases/busy_grains.hpp"
 #include "bench/cases/scenes.hpp"
+#include "bench/cases/solid_scenes.hpp"
 #include "bench/cases/worksite.hpp"
 #include "bench/validation/validations.hpp"
 #include "host/model/queries.hpp"
@@ -48,6 +49,18 @@ Model lasting(Model model, double duration) {
   return model;
 }
 
+/// Stored products sum in their own order, so they agree only within the solver's tolerance.
+void compare_solids(BackendOptions backend, double duration, std::vector<Check>& checks) {
+  const Model model = lasting(busy_solids(), duration);
+  backend.products = Products::matrix_free;
+  const std::vector<NamedVariant> variants{
+      {"batch of 2", {.options = {.backend = backend, .worlds = 2}}},
+      {"whole device", {.options = {.backend = backend}, .whole_device = true}}};
+  compare("solids", model, variants, checks);
+  checks.push_back({"solids, stored products: difference in displacement",
+                    stored_products_error(model, backend), 0, 0.02, "the matrix-free products"});
+}
+
 }  // namespace
 
 std::vector<Check> validate_parity(const BackendOptions& backend) {
@@ -70,6 +83,7 @@ std::vector<Check> validate_parity(const BackendOptions& backend) {
   compare("bed", lasting(stirred(poured_bed()), 0.5), variants, checks);
   compare("worksite", busy_worksite(), variants, checks);
   compare("grains", busy_grains(), variants, checks);
+  compare_solids(backend, 0.5, checks);
   return checks;
 }
 
@@ -89,6 +103,7 @@ std::vector<Check> validate_parity_short(const BackendOptions& backend) {
   compare("blade", driven_blade(trial, speed, max_force, duration), variants, checks);
   compare("worksite", lasting(busy_worksite(), duration), std::span(variants).first(1), checks);
   compare("grains", lasting(busy_grains(), 0.075), std::span(variants).first(1), checks);
+  compare_solids(backend, 0.05, checks);
   return checks;
 }
 

@@ -19,6 +19,7 @@ std::vector<Check> validate_reference(const BackendOptions& backend);
 std::vector<Check> validate_granular(const BackendOptions& backend);
 std::vector<Check> validate_triaxial(const BackendOptions& backend);
 std::vector<Check> validate_mls(const BackendOptions& backend);
+std::vector<Check> validate_mls_scenes(const BackendOptions& backend);
 std::vector<Check> validate_episodes(const BackendOptions& backend);
 std::vector<Check> validate_parity(const BackendOptions& backend);
 std::vector<Check> validate_parity_short(const BackendOptions& backend);
