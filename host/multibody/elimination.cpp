@@ -11,7 +11,7 @@ namespace {
 
 constexpr int word_bits = 64;
 constexpr int eliminated = std::numeric_limits<int>::max();
-constexpr int reserved_neighbours = 32;  // For each block; few machines fill in more.
+constexpr int reserved_neighbours = 32;  // For each node; few machines fill in more.
 
 using Set = std::span<std::uint64_t>;
 
@@ -62,28 +62,35 @@ void PackedLists::transpose(const PackedLists& other, int count) {
   }
 }
 
-Elimination::Elimination(const Capacity& capacity) {
-  const std::size_t words = words_for(capacity.blocks);
+Elimination::Elimination(const Capacity& capacity, Nodes nodes) : nodes_(nodes) {
+  const int count = nodes == Nodes::blocks ? capacity.blocks : capacity.movers;
+  const std::size_t words = words_for(count);
   structure_.reserve(capacity.blocks);
   terms_.reserve(capacity.terms);
   on_mover_.reserve(capacity.movers * words);
-  adjacency_.reserve(capacity.blocks * words);
-  degree_.reserve(capacity.blocks);
-  order_.reserve(capacity.blocks);
-  earlier_.reserve(capacity.blocks, capacity.blocks * reserved_neighbours);
-  later_.reserve(capacity.blocks, capacity.blocks * reserved_neighbours);
+  adjacency_.reserve(count * words);
+  degree_.reserve(count);
+  order_.reserve(count);
+  earlier_.reserve(count, count * reserved_neighbours);
+  later_.reserve(count, count * reserved_neighbours);
 }
 
 void Elimination::update(const Problem& problem) {
   if (!take_structure(problem)) return;
-  connect(static_cast<int>(problem.movers.size()));
+  nodes_ == Nodes::blocks ? connect_blocks() : connect_movers();
+  for (int node = 0; node < size(); ++node) {
+    erase(neighbours(node), node);
+    degree_[node] = count(neighbours(node));
+  }
   eliminate();
   list_neighbours();
 }
 
 bool Elimination::take_structure(const Problem& problem) {
-  bool changed =
-      structure_.size() != problem.blocks.size() || terms_.size() != problem.terms.size();
+  bool changed = structure_.size() != problem.blocks.size() ||
+                 terms_.size() != problem.terms.size() ||
+                 (nodes_ == Nodes::movers && movers_ != std::ssize(problem.movers));
+  movers_ = static_cast<int>(problem.movers.size());
   structure_.resize(problem.blocks.size());
   terms_.resize(problem.terms.size());
   const auto if_dynamic = [&](int mover) { return problem.movers[mover].dynamic() ? mover : -1; };
@@ -101,16 +108,38 @@ bool Elimination::take_structure(const Problem& problem) {
   return changed;
 }
 
-Set Elimination::neighbours(int block) { return set_at(adjacency_, block, words_); }
+Set Elimination::neighbours(int node) { return set_at(adjacency_, node, words_); }
 
-void Elimination::connect(int mover_count) {
-  const int blocks = static_cast<int>(structure_.size());
-  words_ = words_for(blocks);
-  on_mover_.clear();
-  on_mover_.resize(static_cast<std::size_t>(mover_count) * words_);
+void Elimination::clear_graph(int nodes) {
+  words_ = words_for(nodes);
   adjacency_.clear();
-  adjacency_.resize(static_cast<std::size_t>(blocks) * words_);
-  degree_.resize(blocks);
+  adjacency_.resize(static_cast<std::size_t>(nodes) * words_);
+  degree_.resize(nodes);
+  order_.resize(nodes);
+}
+
+void Elimination::connect_movers() {
+  clear_graph(movers_);
+  const auto join = [&](int a, int b) {
+    if (a < 0 || b < 0) return;
+    insert(neighbours(a), b);
+    insert(neighbours(b), a);
+  };
+  for (const auto& [a, b] : structure_) join(a, b);
+  for (auto term = terms_.begin(); term != terms_.end(); ++term) {
+    const auto [block, mover] = *term;
+    for (const int other : structure_[block]) join(mover, other);
+    for (auto next = term + 1; next != terms_.end() && (*next)[0] == block; ++next) {
+      join(mover, (*next)[1]);
+    }
+  }
+}
+
+void Elimination::connect_blocks() {
+  const int blocks = static_cast<int>(structure_.size());
+  clear_graph(blocks);
+  on_mover_.clear();
+  on_mover_.resize(static_cast<std::size_t>(movers_) * words_);
   for (const auto& [block, mover] : terms_) {
     if (mover >= 0) insert(set_at(on_mover_, mover, words_), block);
   }
@@ -126,14 +155,11 @@ void Elimination::connect(int mover_count) {
     for (const int mover : structure_[index]) {
       if (mover >= 0) unite(neighbours(index), set_at(on_mover_, mover, words_));
     }
-    erase(neighbours(index), index);
-    degree_[index] = count(neighbours(index));
   }
 }
 
-// Leaves each block with the neighbours that it had when its turn came.
+// Leaves each node with the neighbours that it had when its turn came.
 void Elimination::eliminate() {
-  order_.resize(structure_.size());
   for (int& chosen : order_) {
     chosen = static_cast<int>(std::min_element(degree_.begin(), degree_.end()) - degree_.begin());
     degree_[chosen] = eliminated;
@@ -154,8 +180,8 @@ void Elimination::list_neighbours() {
   std::vector<int>& ranks = degree_;
   for (int rank = 0; rank < size(); ++rank) ranks[order_[rank]] = rank;
   later_.clear();
-  for (const int block : order_) {
-    const Set set = neighbours(block);
+  for (const int node : order_) {
+    const Set set = neighbours(node);
     for (int word = 0; word < words_; ++word) {
       for (std::uint64_t rest = set[word]; rest != 0; rest &= rest - 1) {
         later_.add(ranks[word * word_bits + std::countr_zero(rest)]);

@@ -23,6 +23,11 @@ struct Mover {
   Vector6 velocity = Vector6::Zero();  ///< Without the constraints; after a solve, with them.
 
   [[nodiscard]] bool dynamic() const { return inverse_mass > 0; }
+  /// Its speed along a row for a unit of that row's impulse.
+  [[nodiscard]] double mobility(const Vector6& jacobian) const {
+    return inverse_mass * jacobian.head<3>().squaredNorm() +
+           jacobian.tail<3>().dot(inverse_inertia * jacobian.tail<3>());
+  }
 };
 
 /// The world comes first among the movers, then the model's bodies, then the aggregates.

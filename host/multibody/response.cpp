@@ -1,8 +1,5 @@
-// Eliminates the rows that hold: W − W Gᵀ (G W Gᵀ + Σ)⁻¹ G W, which is W − YᵀY for the Y that half
-// a solve gives. A mover's Y lies on one path of the elimination tree, so it is short.
 #include "host/multibody/response.hpp"
 
-#include <Eigen/Cholesky>
 #include <algorithm>
 
 #include "host/multibody/stepper.hpp"
@@ -28,23 +25,14 @@ struct Push {
 
 }  // namespace
 
-void Responder::weigh_movers(std::span<const Lump> ballasts) {
-  inverse_masses_.assign(locks_.movers.size(), Matrix6::Zero());
-  for (int index = 0; index < std::ssize(locks_.movers); ++index) {
-    const Mover& mover = locks_.movers[index];
-    if (!mover.dynamic()) continue;
-    Matrix6& inverse = inverse_masses_[index];
-    const int body = index - mover_of(0);
-    if (body >= std::ssize(ballasts) || ballasts[body].mass == 0) {
-      inverse.diagonal().head<3>().setConstant(mover.inverse_mass);
-      inverse.bottomRightCorner<3, 3>() = mover.inverse_inertia;
-      continue;
-    }
-    const Lump both = merged(stepper_->lumps[body], ballasts[body]);
-    const Matrix3 turning = both.inertia.inverse();
-    const Matrix3 arm = crossing(both.centre - mover.centre);
-    inverse << Matrix3::Identity() / both.mass + arm * turning * arm.transpose(), arm * turning,
-        turning * arm.transpose(), turning;
+void Responder::weigh_ballasts(std::span<const Lump> ballasts) {
+  ballasts_.assign(ballasts.empty() ? 0 : locks_.movers.size(), Matrix6::Zero());
+  for (int body = 0; body < std::ssize(ballasts); ++body) {
+    const auto& [mass, centre, inertia] = ballasts[body];
+    if (mass == 0) continue;
+    const Matrix3 arm = crossing(centre - locks_.movers[mover_of(body)].centre);
+    ballasts_[mover_of(body)] << mass * Matrix3::Identity(), -mass * arm, mass * arm,
+        inertia - mass * arm * arm;
   }
 }
 
@@ -58,6 +46,8 @@ void Responder::keep_locks(Chains chains) {
     return b != world_body && bodies[a].group != no_group && bodies[a].group == bodies[b].group;
   };
   locks_.clear_blocks();
+  equations_.list.clear();
+  equations_.starts.assign(1, 0);
   for (int index = 0; index < std::ssize(posed.blocks); ++index) {
     const Block& block = posed.blocks[index];
     const bool closed = index < contacts && chains == Chains::hold &&
@@ -67,37 +57,19 @@ void Responder::keep_locks(Chains chains) {
     const bool slides = closed && solved.blocks[index].grip.sliding;
     locks_.add_block(block.movers[0], block.movers[1]);
     for (int at = block.first_row; at < (slides ? block.first_row + 1 : block.end_row()); ++at) {
-      if (closed || always_holds(posed.rows[at])) locks_.add_row() = posed.rows[at];
+      if (!closed && !always_holds(posed.rows[at])) continue;
+      Equation& equation = equations_.list.emplace_back();
+      equation.row = static_cast<int>(locks_.rows.size());
+      equation.compliance = posed.rows[at].compliance;
+      locks_.add_row() = posed.rows[at];
     }
     if (locks_.blocks.back().row_count == 0) {
       locks_.blocks.pop_back();
       continue;
     }
-    for (const Term& term : posed.terms_of(block)) {
-      locks_.terms.push_back(
-          {term.mover, term.jacobian, inverse_masses_[term.mover] * term.jacobian});
-    }
-    locks_.blocks.back().term_count = block.term_count;
-  }
-}
-
-void Responder::list_equations() {
-  equations_.list.clear();
-  equations_.starts.assign(1, 0);
-  for (int rank = 0; rank < order_.size(); ++rank) {
-    const Block& block = locks_.blocks[order_.block(rank)];
-    for (int at = block.first_row; at < block.end_row(); ++at) {
-      const Row& row = locks_.rows[at];
-      Equation& equation = equations_.list.emplace_back();
-      equation.row = at;
-      double own = 0;
-      for (int side = 0; side < 2; ++side) {
-        equation.response[side] = inverse_masses_[block.movers[side]] * row.jacobian[side];
-        own += row.jacobian[side].dot(equation.response[side]);
-      }
-      equation.compliance = own > 0 ? std::max(row.compliance, least_row_compliance * own) : 1;
-    }
     equations_.starts.push_back(static_cast<int>(equations_.list.size()));
+    std::ranges::copy(posed.terms_of(block), std::back_inserter(locks_.terms));
+    locks_.blocks.back().term_count = block.term_count;
   }
 }
 
@@ -109,45 +81,9 @@ void Responder::factor(const Multibody& machines, std::span<const Lump> ballasts
     joint_blocks_.push_back(coupling.acts() ? next++ : no_block);
   }
   locks_.movers = stepper_->posed.movers;
-  weigh_movers(ballasts);
+  weigh_ballasts(ballasts);
   keep_locks(chains);
-  order_.update(locks_);
-  list_equations();
-  factor_.factor(locks_, order_, equations_);
-}
-
-Eigen::MatrixXd Responder::mobility_of(std::span<const int> movers) {
-  std::vector<int> places(locks_.movers.size(), no_block);
-  for (int place = 0; place < std::ssize(movers); ++place) places[movers[place]] = place;
-  std::vector<std::vector<SparseFactor::Entry>> strains(movers.size());
-  const auto note = [&](int mover, int equation, const Vector6& response) {
-    if (places[mover] != no_block) strains[places[mover]].push_back({equation, response});
-  };
-  for (int rank = 0; rank < order_.size(); ++rank) {
-    const Block& block = locks_.blocks[order_.block(rank)];
-    for (int at = equations_.starts[rank]; at < equations_.starts[rank + 1]; ++at) {
-      for (int side = 0; side < 2; ++side) {
-        note(block.movers[side], at, equations_.list[at].response[side]);
-      }
-      for (const Term& term : locks_.terms_of(block)) note(term.mover, at, term.response);
-    }
-  }
-  Eigen::MatrixXd mobility(6 * movers.size(), 6 * movers.size());
-  for (Eigen::Index a = 0; a < std::ssize(movers); ++a) {
-    factor_.solve_half(strains[a]);
-    for (Eigen::Index b = 0; b <= a; ++b) {
-      Matrix6 block = a == b ? inverse_masses_[movers[a]] : Matrix6::Zero();
-      // Two paths that have met go on together to the root.
-      for (auto i = strains[a].rbegin(), j = strains[b].rbegin();
-           i != strains[a].rend() && j != strains[b].rend() && i->equation == j->equation;
-           ++i, ++j) {
-        block.noalias() -= i->values * j->values.transpose();
-      }
-      mobility.block<6, 6>(6 * a, 6 * b) = block;
-      mobility.block<6, 6>(6 * b, 6 * a) = block.transpose();
-    }
-  }
-  return mobility;
+  factor_.factor(locks_, equations_, ballasts_);
 }
 
 Eigen::MatrixXd Responder::mobility(std::span<const Handle> handles, std::span<const int> joints,
@@ -184,7 +120,7 @@ Eigen::MatrixXd Responder::mobility(std::span<const Handle> handles, std::span<c
       for (const Term& term : posed.terms_of(block)) add_push(term.mover, term.jacobian);
       double own = 0;
       for (int side = 0; side < 2; ++side) {
-        own += row.jacobian[side].dot(inverse_masses_[block.movers[side]] * row.jacobian[side]);
+        own += posed.movers[block.movers[side]].mobility(row.jacobian[side]);
       }
       compliances.push_back(std::max(row.compliance, least_row_compliance * own));
       const Row& found = solved.rows[at];
@@ -203,7 +139,7 @@ Eigen::MatrixXd Responder::mobility(std::span<const Handle> handles, std::span<c
     }
     return product;
   };
-  Eigen::MatrixXd mobility = through_ports(through_ports(mobility_of(movers)).transpose());
+  Eigen::MatrixXd mobility = through_ports(through_ports(factor_.mobility(movers)).transpose());
   mobility.diagonal() += Eigen::VectorXd::Map(compliances.data(), std::ssize(compliances));
   return mobility;
 }

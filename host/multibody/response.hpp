@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "host/multibody/bodies.hpp"
+#include "host/multibody/mover_factor.hpp"
 #include "host/multibody/multibody.hpp"
-#include "host/multibody/sparse_factor.hpp"
 
 namespace berm::multibody {
 
@@ -47,21 +47,15 @@ class Responder {
                            std::vector<BoundedRow>& rows);
 
  private:
-  using Matrix6 = Eigen::Matrix<double, 6, 6>;
-
-  void weigh_movers(std::span<const Lump> ballasts);
+  void weigh_ballasts(std::span<const Lump> ballasts);
   void keep_locks(Chains chains);
-  void list_equations();
-  /// Six rows and six columns for each of the movers.
-  Eigen::MatrixXd mobility_of(std::span<const int> movers);
 
   const Stepper* stepper_ = nullptr;
   std::vector<int> joint_blocks_;
-  std::vector<Matrix6> inverse_masses_;
-  Problem locks_;  ///< The rows that hold.
-  Elimination order_{{}};
+  std::vector<Matrix6> ballasts_;  ///< For each mover.
+  Problem locks_;                  ///< The rows that hold.
   Equations equations_;
-  SparseFactor factor_{{}};
+  MoverFactor factor_{{}};
 };
 
 }  // namespace berm::multibody

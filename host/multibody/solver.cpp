@@ -39,6 +39,7 @@ Solver::Solver(const Capacity& capacity, int rounds_per_search)
     : rounds_per_search_(rounds_per_search),
       order_(capacity),
       factor_(capacity),
+      mover_factor_(capacity),
       impulses_(capacity),
       pivoting_(capacity),
       islands_(capacity),
@@ -50,9 +51,15 @@ Solver::Solver(const Capacity& capacity, int rounds_per_search)
   values_.reserve(capacity.rows);
 }
 
-SolveReport Solver::solve(Problem& problem) {
+void Solver::update_order(const Problem& problem) {
+  if (!by_movers_) order_.update(problem);
+}
+
+SolveReport Solver::solve(Problem& problem, Unknowns unknowns) {
+  by_movers_ = unknowns == Unknowns::velocities &&
+               std::ranges::none_of(problem.blocks, &Block::has_friction);
   SolveReport report{.rows = static_cast<int>(problem.rows.size())};
-  order_.update(problem);
+  update_order(problem);
   impulses_.start(problem);
   if (rounds_per_search_ == 0) {
     report.exact = search_with_damping(problem, report);
@@ -77,7 +84,7 @@ void Solver::search_islands(Problem& problem, SolveReport& report) {
   std::swap(order_, part_order_);
   for (const int island : unsolved_) {
     islands_.extract(problem, island, part_);
-    order_.update(part_);
+    update_order(part_);
     impulses_.start(part_);
     if (!search(part_, report)) report.exact &= search_with_damping(part_, report);
     islands_.restore(part_, island, problem);
@@ -128,8 +135,8 @@ void Solver::solve_active_set(Problem& problem) {
   equations_.list.clear();
   equations_.starts.assign(1, 0);
   equations_.symmetric = true;
-  for (int rank = 0; rank < order_.size(); ++rank) {
-    const Block& block = problem.blocks[order_.block(rank)];
+  for (int rank = 0; rank < std::ssize(problem.blocks); ++rank) {
+    const Block& block = block_at(problem, rank);
     if (block.has_friction) {
       pose_row(problem, block, block.first_row);
       pose_shear(problem, block);
@@ -180,12 +187,13 @@ void Solver::add_equation(const Problem& problem, int row, double softness) {
 }
 
 void Solver::solve_equations(Problem& problem) {
-  factor_.factor(problem, order_, equations_);
+  by_movers_ ? mover_factor_.factor(problem, equations_)
+             : factor_.factor(problem, order_, equations_);
   for (int pass = 0; pass < 2; ++pass) {
     if (find_residuals(problem) < residual_tolerance && pass > 0) return;
-    factor_.solve(values_);
-    for (int rank = 0; rank < order_.size(); ++rank) {
-      const Block& block = problem.blocks[order_.block(rank)];
+    by_movers_ ? mover_factor_.solve(problem, equations_, values_) : factor_.solve(values_);
+    for (int rank = 0; rank < std::ssize(problem.blocks); ++rank) {
+      const Block& block = block_at(problem, rank);
       for (int at = equations_.starts[rank]; at < equations_.starts[rank + 1]; ++at) {
         const Equation& equation = equations_.list[at];
         impulses_.add(problem, block, equation.row, values_[at]);
@@ -200,8 +208,8 @@ void Solver::solve_equations(Problem& problem) {
 double Solver::find_residuals(const Problem& problem) {
   values_.resize(equations_.list.size());
   double greatest = 0;
-  for (int rank = 0; rank < order_.size(); ++rank) {
-    const Block& block = problem.blocks[order_.block(rank)];
+  for (int rank = 0; rank < std::ssize(problem.blocks); ++rank) {
+    const Block& block = block_at(problem, rank);
     for (int at = equations_.starts[rank]; at < equations_.starts[rank + 1]; ++at) {
       const Equation& equation = equations_.list[at];
       const Row& row = problem.rows[equation.row];
@@ -228,8 +236,8 @@ void Solver::close_joints(Problem& problem) {
   equations_.list.clear();
   equations_.starts.assign(1, 0);
   equations_.symmetric = true;
-  for (int rank = 0; rank < order_.size(); ++rank) {
-    const Block& block = problem.blocks[order_.block(rank)];
+  for (int rank = 0; rank < std::ssize(problem.blocks); ++rank) {
+    const Block& block = block_at(problem, rank);
     for (int at = block.first_row; at < block.end_row(); ++at) {
       if (!is_bounded(block, problem.rows[at])) add_equation(problem, at);
     }

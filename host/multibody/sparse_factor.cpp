@@ -96,7 +96,7 @@ void SparseFactor::assemble(const Problem& problem, const Elimination& order,
                             const Equations& equations, int rank, int column) {
   const Equation& own = equations.list[column];
   const Row& own_row = problem.rows[own.row];
-  const Block& own_block = problem.blocks[order.block(rank)];
+  const Block& own_block = problem.blocks[order.node(rank)];
   const auto couple = [&](int side, int other_side, int first, int end) {
     for (int index = first; index < end; ++index) {
       const Equation& other = equations.list[index];
@@ -109,7 +109,7 @@ void SparseFactor::assemble(const Problem& problem, const Elimination& order,
     if (!problem.movers[mover].dynamic()) continue;
     couple(side, side, column, equations.starts[rank + 1]);
     for (const int other : order.later(rank)) {
-      const std::array<int, 2>& movers = problem.blocks[order.block(other)].movers;
+      const std::array<int, 2>& movers = problem.blocks[order.node(other)].movers;
       if (movers[0] != mover && movers[1] != mover) continue;
       couple(side, movers[0] == mover ? 0 : 1, equations.starts[other],
              equations.starts[other + 1]);
@@ -122,12 +122,12 @@ void SparseFactor::assemble(const Problem& problem, const Elimination& order,
 void SparseFactor::assemble_terms(const Problem& problem, const Elimination& order,
                                   const Equations& equations, int rank, int column) {
   const Equation& own = equations.list[column];
-  const Block& own_block = problem.blocks[order.block(rank)];
+  const Block& own_block = problem.blocks[order.node(rank)];
   if (own_block.term_count > 0) {
     column_[column] += through_terms(problem, own_block, own, own_block, own);
   }
   for (const int later : order.later(rank)) {
-    const Block& block = problem.blocks[order.block(later)];
+    const Block& block = problem.blocks[order.node(later)];
     if (own_block.term_count == 0 && block.term_count == 0) continue;
     for (int index = equations.starts[later]; index < equations.starts[later + 1]; ++index) {
       const Equation& other = equations.list[index];
@@ -201,22 +201,6 @@ void SparseFactor::solve(std::span<double> values) const {
       value -= upper[at] * values[indices_[at]];
     }
     values[row] = value;
-  }
-}
-
-void SparseFactor::solve_half(std::vector<Entry>& entries) {
-  if (entries.empty()) return;
-  halves_.resize(pivots_.size(), Vector6::Zero());
-  for (const Entry& entry : entries) halves_[entry.equation] += entry.values;
-  int column = entries.front().equation;
-  for (entries.clear();; column = indices_[starts_[column]]) {
-    const Vector6 values = halves_[column];
-    halves_[column].setZero();
-    entries.push_back({column, values / std::sqrt(pivots_[column])});
-    if (starts_[column] == starts_[column + 1]) return;
-    for (int at = starts_[column]; at < starts_[column + 1]; ++at) {
-      halves_[indices_[at]] -= lower_[at] * values;
-    }
   }
 }
 

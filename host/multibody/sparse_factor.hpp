@@ -40,15 +40,6 @@ class SparseFactor {
   /// Turns the wanted changes of slack into the impulses that cause them.
   void solve(std::span<double> values) const;
 
-  /// Six right-hand sides, at one equation.
-  struct Entry {
-    int equation = 0;
-    Vector6 values;
-  };
-  /// Multiplies by D^-½ L⁻¹, for a symmetric factor. The entries rise, and their equations share a
-  /// mover. They become those on the first one's path to the root.
-  void solve_half(std::vector<Entry>& entries);
-
  private:
   void lay_out(const Elimination& order, const Equations& equations);
   void assemble(const Problem& problem, const Elimination& order, const Equations& equations,
@@ -67,9 +58,8 @@ class SparseFactor {
   std::vector<double> lower_;  ///< L by columns, without its unit diagonal.
   std::vector<double> upper_;  ///< U by rows, likewise; unused when symmetric.
   std::vector<double> pivots_;
-  std::vector<double> column_;   ///< The column being formed, dense; zero between columns.
-  std::vector<double> row_;      ///< The matching row.
-  std::vector<Vector6> halves_;  ///< Dense, and zero between solves.
+  std::vector<double> column_;  ///< The column being formed, dense; zero between columns.
+  std::vector<double> row_;     ///< The matching row.
 };
 
 }  // namespace berm::multibody

@@ -130,7 +130,7 @@ int StagedSolver::solve_stage(Problem& problem, Solver& direct) {
   for (std::size_t index = 0; index < problem.movers.size(); ++index) {
     problem.movers[index].velocity = free_velocities_[index];
   }
-  const int factorisations = direct.solve(problem).factorisations;
+  const int factorisations = direct.solve(problem, Unknowns::velocities).factorisations;
   for (std::size_t index = 0; index < contacts_.size(); ++index) {
     Contact& contact = contacts_[index];
     const Block& block = problem.blocks[index];

@@ -192,11 +192,15 @@ TEST(Solver, AgreesWithEnumerationOnBoundedProblems) {
   Solver solver({});
   const auto property = [&] {
     Dice dice(*rc::gen::resize(rc::kNominalSize, rc::gen::arbitrary<std::uint64_t>()));
-    Problem problem = bounded_problem(dice);
+    const Problem problem = bounded_problem(dice);
     const Eigen::VectorXd expected = enumerate(problem);
-    RC_ASSERT(solver.solve(problem).exact);
-    for (int row = 0; row < expected.size(); ++row) {
-      RC_ASSERT(std::abs(problem.rows[row].impulse - expected[row]) < 1e-6 * (1 + expected.norm()));
+    for (const Unknowns unknowns : {Unknowns::impulses, Unknowns::velocities}) {
+      Problem solved = problem;
+      RC_ASSERT(solver.solve(solved, unknowns).exact);
+      for (int row = 0; row < expected.size(); ++row) {
+        RC_ASSERT(std::abs(solved.rows[row].impulse - expected[row]) <
+                  1e-6 * (1 + expected.norm()));
+      }
     }
   };
   rc::detail::TestParams parameters;
@@ -207,6 +211,27 @@ TEST(Solver, AgreesWithEnumerationOnBoundedProblems) {
     std::ostringstream message;
     rc::detail::printResultMessage(result, message);
     FAIL() << message.str();
+  }
+}
+
+TEST(Solver, FindsTheSameVelocitiesByEitherUnknownsWhenRowsAreRigidAndRedundant) {
+  Solver solver({});
+  for (int seed = 0; seed < 100; ++seed) {
+    Dice dice(seed);
+    Problem problem = with_movers(dice, 20);
+    for (int rows = 0; rows < 70; ++rows) {
+      (rows % 10 == 0 ? add_wide_row(dice, problem) : add_pair_row(dice, problem)).compliance =
+          1e-10;
+      const Row repeated = problem.rows.back();
+      if (rows % 10 == 5) problem.add_row() = repeated;
+    }
+    Problem other = problem;
+    solver.solve(problem, Unknowns::impulses);
+    solver.solve(other, Unknowns::velocities);
+    for (std::size_t mover = 0; mover < problem.movers.size(); ++mover) {
+      ASSERT_LT((problem.movers[mover].velocity - other.movers[mover].velocity).norm(), 1e-6)
+          << seed;
+    }
   }
 }
 
