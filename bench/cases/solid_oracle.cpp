@@ -89,7 +89,14 @@ SolidRows forces_at(const SpecimenPlan& plan, const Elastoplastic<double>& mater
     Hardening<double> hardening{state.hardening.tip, state.hardening.room};
     return_stress(material, hardening, stress);
     const YieldSurface<double>& surface = material.surface;
-    const double most = std::max(surface.intercept - surface.slope * trace(state.stress) / 3, 0.0);
+    double round = 0;
+    for (int pair = plan.starts[i]; pair < plan.starts[i + 1]; ++pair) {
+      if (plan.weights[pair].of[3] == 0) continue;
+      round = std::max<double>(round, -trace(plan.states[plan.neighbours[pair]].stress) / 3);
+    }
+    const double pressure = smoothing_hardening * length(state.relaxed_roughness) * round -
+                            smoothing_friction * trace(state.stress) / 3;
+    const double most = std::max(surface.intercept + surface.slope * pressure, 0.0);
     if (smoothing.norm() > most) smoothing *= most / smoothing.norm();
   }
   stress = stress * (std::exp(-state.opened) / unrelaxing(state).determinant());

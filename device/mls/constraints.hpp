@@ -5,6 +5,8 @@
 // solved within the step. Returning after the step would add a viscosity of the modulus times h.
 #pragma once
 
+#include <cstddef>
+
 #include "device/mls/products.hpp"
 
 namespace berm {
@@ -29,6 +31,36 @@ BERM_INLINE L longitudinal_modulus(const Elastoplastic<L>& material) {
   return fused(material.shear_modulus, splat<L>(4.0F / 3), material.bulk_modulus);
 }
 
+/// The greatest pressure among the neighbours of the particles from i on, or zero.
+template <class L>
+BERM_FN L pressure_round(const SolidView& s, int i) {
+  const Planes<Vec3> normals = s.states.from<Vec3>(offsetof(SolidState, stress) / sizeof(float));
+  L most{};
+  const int end = s.near.starts[i / block_particles + 1];
+  for (int pair = s.near.starts[i / block_particles]; pair < end; ++pair) {
+    const L weight = load<L>(s.near.inward, pair * block_particles + i % block_particles).of[3];
+    const Vec3<L> stress = load<L>(normals, i + s.near.offsets[pair]);
+    most = larger(most, magnitude(weight) > 0 ? (stress.x + stress.y + stress.z) / -3 : L{});
+  }
+  return most;
+}
+
+/// The stabilisation yields with the soil, or it would lock shear bands. It has this share of the
+/// friction, since even that makes sand too strong under a footing.
+inline constexpr float smoothing_friction = 0.25F;
+/// Sand beside a wheel has no pressure of its own, and would be squeezed out like a pip. So for
+/// each spacing that a particle has left its neighbours' fit, it takes this many times theirs.
+inline constexpr float smoothing_hardening = 2;
+
+template <class L>
+BERM_INLINE L smoothing_strength(const SolidView& s, int i, const StateOf<L>& state,
+                                 const YieldSurface<L>& surface) {
+  const L pressure =
+      trace(state.stress) * (smoothing_friction / -3) +
+      smoothing_hardening * length(state.relaxed_roughness) * pressure_round<L>(s, i);
+  return larger(fused(surface.slope, pressure, surface.intercept), L{});
+}
+
 /// Poses the particles from i on, and leaves in `pulls` what `bounding_mass` needs. Returns their
 /// volumes over the first ones.
 template <class L>
@@ -49,9 +81,7 @@ BERM_FN L pose_points(const SolidView& s, int i) {
   posed.hardening = state.hardening;
   posed.smoothing = point.smoothing * point.volume;
   const YieldSurface<L>& surface = material.surface;
-  // The stabilisation yields with the soil, or it would lock shear bands.
-  posed.most_smoothing =
-      point.volume * larger(surface.intercept - surface.slope * trace(state.stress) / 3, L{});
+  posed.most_smoothing = point.volume * smoothing_strength(s, i, state, surface);
   const L swollen = plastic_volume(state.relaxed) * (1 + exp_less_one(-state.opened));
   posed.volume = point.volume * swollen;
   posed.opened = state.opened;

@@ -5,7 +5,7 @@
 // Panels that always bore would widen every footprint by a cell.
 #pragma once
 
-#include "device/mls/solid.hpp"
+#include "device/mls/products.hpp"
 #include "device/nearby_shapes.hpp"
 
 namespace berm {
@@ -79,34 +79,44 @@ BERM_INLINE bool may_close(const SiteProbe& probe, const SolidContact& contact,
   return fused(smaller(opening, 0.0F), probe.step, contact.gap) < probe.margin;
 }
 
-/// The direction in which a site was last pushed, or else that of its nearest contact. Zero if it
-/// had none.
-BERM_FN Float3 last_push(const SolidView& s, int site) {
-  if (s.contact_counts[site] == 0) return {};
-  Float3 sum = s.contacts[site * slots_per_site].normal * 1e-12F;
-  for (int k = 0; k < s.contact_counts[site]; ++k) {
-    const SolidContact& last = s.contacts[site * slots_per_site + k];
-    sum = fused(last.normal, dot(last.impulse, last.normal), sum);
+/// The direction in which a particle is pushed: as it last was, and into the surface if it lies on
+/// that. Zero if there is neither.
+BERM_FN Float3 push_on(const SolidView& s, int i) {
+  Float3 last{};
+  for (int k = 0; k < s.contact_counts[i]; ++k) {
+    const SolidContact& contact = s.contacts[i * slots_per_site + k];
+    last = fused(contact.normal, dot(contact.impulse, contact.normal), last);
   }
-  return unit(sum);
+  const bool loaded = dot(last, last) > 1e-30F;
+  if (loaded) last = unit(last);
+  const Float3 area = load<float>(s.points, i).area;
+  if (length(area) < s.sites[i].area / 2) {
+    return loaded || s.contact_counts[i] == 0 ? last : s.contacts[i * slots_per_site].normal;
+  }
+  const Slopes<float> shape = slopes_at<float>(s.near, displacements_of(s), i);
+  const Float3 inward = unit(times(cofactors(plus_identity(gradient_of(shape))), area)) * -1.0F;
+  return dot(last, inward) < 0 ? last : unit(last + inward);
 }
 
 /// A point that bears on a shape is a little inside it. There it could come out on the far side of
-/// a thin plate, or catch in the seam between two links. So it sees the shapes from further back,
-/// which gives the same gap to a flat face.
+/// a thin plate, or catch in the seam between two links or on the edge of a sliding block. So it
+/// sees the shapes from further back, which gives the same gap to a flat face.
 BERM_FN void touch_shapes(const SolidView& s, const SiteProbe& probe, NearestContacts& found) {
   constexpr float least_lifting = 0.1F;  // Of a normal, upwards.
   const SolidPart& part = s.parts[s.sites[probe.site].part];
-  const Float3 push = last_push(s, probe.site);
-  const Float3 back = push * (backing * part.spacing);
+  Float3 push{};
+  bool has_push = false;
   visit_shapes_near(s, probe.position, range_of(probe), [&](int index) {
     if (s.links[index].yields == 0 && trace(load<float>(s.points, probe.site).freedom) < 0.5F)
       return;
     const MovingShape& shape = s.shapes[index];
+    if (!has_push) push = push_on(s, probe.site);
+    has_push = true;
+    const Float3 back = push * (backing * part.spacing);
     Distance to = distance_to(shape, probe.position + back);
     if (to.distance > 0 && dot(to.normal, push) > 0) {
       to.distance -= dot(back, to.normal);
-    } else if (s.contact_counts[probe.site] > 0) {
+    } else if (dot(push, push) > 0) {
       to = distance_to(shape, probe.position);  // The shape is behind it.
     }
     const bool lifts = to.normal.z > least_lifting && part.is_free == 0;

@@ -34,6 +34,22 @@ BERM_INLINE int height_reading(const World& w, const HeightMapJob& job, int cell
   return bits_of(height - job.cover - first.height);
 }
 
+template <class Team>
+BERM_STAGE void raise_to_panels(Team& team, const HeightMapJob& job, int is_free) {
+  const LevelGrid& grid = job.grid;
+  team.for_each(job.panels.size, [&](int i) {
+    const Panel& panel = job.panels[i];
+    if (panel.is_free != is_free) return;
+    const Sphere wider{panel.bound.centre, 1.01F * panel.bound.radius};
+    visit_cells_under(grid, wider, [&](int cell, float /*top*/) {
+      const Float3 point = cell_centre(grid, cell % grid.columns, cell / grid.columns);
+      visit_height(panel, point.x, point.y, [&](float top) {
+        team.fetch_max(job.heights[cell], flip_negative(bits_of(top)));
+      });
+    });
+  });
+}
+
 struct HeightMapKernel {
   static constexpr int id = static_cast<int>(SensorKernelId::height_map);
   using Job = HeightMapJob;
@@ -49,28 +65,28 @@ struct HeightMapKernel {
     }
     const World& w = arguments.worlds[group];
     const LevelGrid grid = job.grid;
+    // No reading outranks any height, so a cell is given up only once the patches have missed it.
+    constexpr int lowest = -0x7fffffff;
+    const bool has_patches = w.surface.site.hole_count > 0;
     team.for_each(heights.size, [&](int cell) {
       const Float3 point = cell_centre(grid, cell % grid.columns, cell / grid.columns);
       const GroundPoint ground = sensed_ground(w.surface, point.x, point.y);
-      heights[cell] = ground.exists ? flip_negative(bits_of(ground.height)) : no_reading_bits;
+      const int missing = has_patches ? lowest : no_reading_bits;
+      heights[cell] = ground.exists ? flip_negative(bits_of(ground.height)) : missing;
     });
+    if (has_patches) {
+      raise_to_panels(team, job, 0);
+      team.for_each(heights.size, [&](int cell) {
+        if (heights[cell] == lowest) heights[cell] = no_reading_bits;
+      });
+    }
     team.for_each(job.sees_moving_soil != 0 ? moving_count(w) : 0, [&](int i) {
       const Sphere sphere = moving_sphere(w, job.cubed_radius_per_unit, i);
       visit_cells_under(grid, sphere, [&](int cell, float top) {
         team.fetch_max(heights[cell], flip_negative(bits_of(top)));
       });
     });
-    team.for_each(job.panels.size, [&](int i) {
-      const Panel& panel = job.panels[i];
-      if (panel.is_free != 0 && job.sees_moving_soil == 0) return;
-      const Sphere wider{panel.bound.centre, 1.01F * panel.bound.radius};
-      visit_cells_under(grid, wider, [&](int cell, float /*top*/) {
-        const Float3 point = cell_centre(grid, cell % grid.columns, cell / grid.columns);
-        visit_height(panel, point.x, point.y, [&](float top) {
-          team.fetch_max(heights[cell], flip_negative(bits_of(top)));
-        });
-      });
-    });
+    if (job.sees_moving_soil != 0 && job.panels.size > 0) raise_to_panels(team, job, 1);
     team.for_each(heights.size, [&](int cell) { heights[cell] = height_reading(w, job, cell); });
   }
 };

@@ -145,7 +145,6 @@ Scene build_scene(const Entry& scene, std::vector<machines::MachineFile> files,
                       "cell_size", "height_range", "layers", "volume", "slope_deg", "roughness",
                       "sleep", "sides"});
   read_soil_method(scene, terrain, model);
-  read_solid_stepping(scene, model.simulation);
   read_strata(scene, terrain, model);
   read_bodies(scene, folder, model);
   std::vector<machines::Machine> fleet =
@@ -156,6 +155,7 @@ Scene build_scene(const Entry& scene, std::vector<machines::MachineFile> files,
   lift_bodies(scene, model);
   read_heaped_soil(scene, model);
   read_solids(scene, terrain, model);
+  read_solid_stepping(scene, model);
   check_grain_count(terrain, model);
   for (machines::Machine& machine : fleet) {
     result.machines.push_back(machines::place_machine(std::move(machine), model));

@@ -48,6 +48,15 @@ void check_material(const SolidMaterial& m) {
 /// Of √J2 with pressure, in triaxial compression.
 double cone_slope(double angle) { return 2 * sqrt3 * std::sin(angle) / (3 - std::sin(angle)); }
 
+/// The cone's √J2 at no pressure.
+double cone_intercept(double cohesion, double angle) {
+  return 2 * sqrt3 * cohesion * std::cos(angle) / (3 - std::sin(angle));
+}
+
+double usual_tension(double cohesion, double angle) {
+  return cohesion / std::max(3.0, std::tan(angle));
+}
+
 template <class Real>
 YieldSection<Real> section_of(const SolidMaterial& material) {
   if (material.yielding != Yielding::mohr_coulomb)
@@ -69,15 +78,21 @@ std::optional<CompressionCap> cap_of(const Soil& soil) {
   constexpr double most_compaction = 0.9;
   const CapValues& given = soil.cap;
   CompressionCap cap;
-  cap.pressure = given.pressure.value_or(std::max(soil.preconsolidation, least_pressure));
+  cap.pressure =
+      given.pressure.value_or(std::max({soil.preconsolidation, soil.cohesion, least_pressure}));
   cap.max_compaction = given.max_compaction.value_or(
       std::min(std::log(soil.max_density / soil.density), most_compaction));
   const double halfway = cap.pressure * std::expm1(cap.max_compaction / 2 / soil.compression_index);
   cap.hardening = given.hardening.value_or(std::numbers::ln2 / 3 / halfway);
   if (!given.compacts || !(cap.max_compaction > 0 && cap.hardening > 0)) return std::nullopt;
-  // A strong soil's cap is narrower, so that it stays in compression.
-  const double height = 2 * soil.cohesion / sqrt3 + cone_slope(soil.friction_angle) * cap.pressure;
-  cap.aspect = given.aspect.value_or(std::min(cap.aspect, 3 * cap.pressure / height));
+  // A strong soil's cap is narrower, so that it stays in compression and clear of the other.
+  constexpr double clearance = 0.01;
+  const double angle = soil.friction_angle;
+  const double intercept = cone_intercept(soil.cohesion, angle);
+  const double taken = intercept / 3 - given.tension.value_or(usual_tension(soil.cohesion, angle));
+  const double room = std::clamp(1 - taken / cap.pressure - clearance, clearance, 1.0);
+  const double widest = 3 * room * cap.pressure / (intercept + cone_slope(angle) * cap.pressure);
+  cap.aspect = given.aspect.value_or(std::min(cap.aspect, widest));
   return cap;
 }
 
@@ -126,11 +141,9 @@ Elastoplastic<Real> elastoplastic_of(const SolidMaterial& material) {
 
   const double friction = material.friction_angle;
   YieldSurface<Real>& surface = made.surface;
-  surface.intercept =
-      Real(2 * sqrt3 * material.cohesion * std::cos(friction) / (3 - std::sin(friction)));
+  surface.intercept = Real(cone_intercept(material.cohesion, friction));
   surface.slope = Real(cone_slope(friction));
-  surface.tension =
-      Real(material.tension.value_or(material.cohesion / std::max(3.0, std::tan(friction))));
+  surface.tension = Real(material.tension.value_or(usual_tension(material.cohesion, friction)));
   made.lost_dilation = surface.slope - Real(cone_slope(material.dilatancy_angle));
   if (!material.cap) return made;
 

@@ -112,6 +112,16 @@ ColumnRect columns_touched(const Reach& x, const Reach& y) {
   return {column(x.low), column(y.low), column(x.high - 1) + 1, column(y.high - 1) + 1};
 }
 
+/// The size of a job's `tops`.
+int tops_for(const CutFillSensor& target, const Terrain& terrain) {
+  if (terrain.patches.empty()) return 0;
+  const Eigen::AlignedBox2d& region = target.region;
+  const ColumnRect columns =
+      columns_touched(reach_of(region.min().x(), region.max().x(), terrain.resolution),
+                      reach_of(region.min().y(), region.max().y(), terrain.resolution));
+  return (columns.x1 - columns.x0 + 2) * (columns.y1 - columns.y0 + 2);
+}
+
 /// As if the raster were the survey.
 Site raster_site(const SensorInWorld& at, const std::shared_ptr<const TargetRaster>& raster) {
   Terrain terrain;
@@ -136,6 +146,13 @@ Span<const float> TargetRasters::of(const std::shared_ptr<const TargetRaster>& r
     found = rasters_.emplace(raster, DeviceArray<float>::sharing(backend_, heights)).first;
   }
   return found->second.span();
+}
+
+std::size_t marks_for(const Sensor& sensor, const Model& model) {
+  if (std::holds_alternative<HeightMapSensor>(sensor.settings)) return 0;
+  const auto* target = std::get_if<CutFillSensor>(&sensor.settings);
+  return target != nullptr ? (tops_for(*target, model.terrain) + 1) / 2
+                           : sensor.columns * sensor.rows;
 }
 
 void write_job(const SensorInWorld& at, HeightMapJob& job) {
@@ -197,6 +214,8 @@ void write_job(const SensorInWorld& at, CutFillJob& job) {
   job.along_x = reach_of(region.min().x(), region.max().x(), voxel);
   job.along_y = reach_of(region.min().y(), region.max().y(), voxel);
   job.columns = columns_touched(job.along_x, job.along_y);
+  job.panels = at.panels;
+  job.tops = {reinterpret_cast<int*>(at.marks), tops_for(target, at.model.terrain)};
   job.base = target.follows_survey ? TargetBase::survey : TargetBase::level;
   if (target.raster) {
     job.base = TargetBase::raster;

@@ -49,10 +49,12 @@ struct SensorInWorld {
   const SoilRules& rules;
   /// Where kernels write each of the sensor's readings; null for those that it lacks.
   std::array<std::byte*, reading_count> outputs;
-  std::uint64_t* marks;  ///< Scratch on the device, for each ray.
+  std::uint64_t* marks;  ///< Scratch on the device: see `marks_for`.
   RayArrays& arrays;
   TargetRasters& rasters;
 };
+
+std::size_t marks_for(const Sensor& sensor, const Model& model);
 
 void write_job(const SensorInWorld& at, HeightMapJob& job);
 void write_job(const SensorInWorld& at, RayJob& job);

@@ -63,10 +63,13 @@ void SensorLauncher::run_group(const Group& group, int sensor, const ReadingPlac
   using Job = typename Kernel::Job;
   auto& soil = dynamic_cast<DeviceSoil&>(*group.soil);
   const Sensor& first = sensor_of(group.first, sensor);
-  const std::size_t rays = std::is_same_v<Job, RayJob> ? first.columns * first.rows : 0;
-  if (rays * group.count > space.mark_count) {
-    space.marks = batch_.backend->allocate(rays * group.count * sizeof(std::uint64_t));
-    space.mark_count = rays * group.count;
+  std::size_t marks = 0;
+  for (int world = group.first; world < group.first + group.count; ++world) {
+    marks = std::max(marks, marks_for(sensor_of(world, sensor), *batch_.state_of(world).model));
+  }
+  if (marks * group.count > space.mark_count) {
+    space.marks = batch_.backend->allocate(marks * group.count * sizeof(std::uint64_t));
+    space.mark_count = marks * group.count;
   }
   auto& jobs = std::get<std::vector<Job>>(space.jobs);
   jobs.resize(group.count);
@@ -78,7 +81,7 @@ void SensorLauncher::run_group(const Group& group, int sensor, const ReadingPlac
         {sensor_of(world, sensor), *state.model, state.fault != FaultCode::no_fault, state.machines,
          soil.shapes(place), group.solids ? group.solids->panels(place) : Span<const Panel>{},
          soil.batch().exchange(place).command[0].rules, outputs_of(places, world),
-         reinterpret_cast<std::uint64_t*>(space.marks.get()) + rays * place, space.arrays[place],
+         reinterpret_cast<std::uint64_t*>(space.marks.get()) + marks * place, space.arrays[place],
          rasters_},
         jobs[place]);
   });

@@ -69,6 +69,22 @@ TEST_F(Resume, SavedMidCutAndResumedInANewProcessHasTheBitsOfTheUnbrokenRun) {
   EXPECT_THAT(scratch.read("out/cut/run_frames/fields_00001.vti"), HasSubstr("strain_rate"));
 }
 
+TEST_F(Resume, AMeshfreeSolidGoesOnWithItsSeriesAndItsSolversColumns) {
+  const std::string run =
+      "run cut.toml --set 'patch.soft.region=[[-0.4, -0.8], [0.8, 0.8]]' --set "
+      "patch.soft.soil=dirt-1 "
+      "--set patch.soft.resolution=0.2 --set output.series=run.pvd --set output.series_every=0.04 "
+      "--set 'body.blade.path[0].position=[0, 0, 0]' --set simulation.duration=";
+  ASSERT_EQ(berm(run + "0.2 --out whole"), 0) << errors;
+  ASSERT_EQ(berm(run + "0.1 --set output.checkpoint_every=0.1"), 0);
+  ASSERT_EQ(berm(run + "0.2 --resume out/cut/checkpoint.berm"), 0) << errors;
+  EXPECT_EQ(results_in("out/cut"), results_in("whole"));
+  expect_same_files("out/cut", "whole");
+  EXPECT_GT(summary()["earthworks"]["cut_m3"], 0);
+  EXPECT_THAT(scratch.read("out/cut/signals.csv"), HasSubstr("soil.residual"));
+  EXPECT_THAT(scratch.read("out/cut/run_frames/solids_00001.vtu"), HasSubstr("plastic_strain"));
+}
+
 TEST_F(Resume, TheReportIsThatOfTheUnbrokenRun) {
   const std::string run = "run cut.toml --set output.series=run.pvd --set output.series_every=0.2 ";
   ASSERT_EQ(berm(run + "--set output.checkpoint_every=0.4"), 0) << errors;

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Checks berm on this machine's GPU in under eight minutes, and writes the results to $OUT.
+# Checks berm on this machine's GPU in under ten minutes, and writes the results to $OUT.
 #
 # usage: check.sh [--backend cuda|checked]
 # Exit status: 0 nothing failed; 1 a part failed or ran out of time; 2 bad usage; 77 no GPU.
@@ -64,11 +64,12 @@ else
 fi
 no_gpu=$skip_reason
 
-# The limits, with the grace before each kill and the query above, add up to 556 s.
+# The limits, with the grace before each kill and the query above, add up to 588 s.
 part info 10 bin/berm info
 part runtime 30 bash -c "$runtime_tests" bash "$backend"
 part parity 90 bin/berm validate parity episodes --backend "$backend" --json "$out/parity.json"
-part bench 220 bin/berm bench bed-1k bed-10k dig batch --backend "$backend" --json "$out/bench.json"
+part bench 200 bin/berm bench bed-1k bed-10k dig batch --backend "$backend" --json "$out/bench.json"
+part solid 50 bin/berm bench mls-vehicle --backend "$backend" --json "$out/solid.json"
 
 if [[ $backend != cuda ]]; then
   skip_reason="it needs the cuda back end"

@@ -142,10 +142,9 @@ void read_imu(const Entry& table, Sensor& sensor) {
 
 void read_cut_fill(const Entry& table, const std::filesystem::path& folder, const Model& model,
                    Sensor& sensor) {
-  if (model.terrain.method == SoilMethod::particles || !model.terrain.patches.empty()) {
+  if (model.terrain.method == SoilMethod::particles) {
     table.refuse(
-        "a cut_fill sensor reads the multiscale model's columns. With grains or a meshfree solid "
-        "as ground, use a "
+        "a cut_fill sensor reads the multiscale model's columns. With the particles model, use a "
         "height_map sensor.");
   }
   table.allow_keys({"type", "region", "height", "slope_deg", "depth", "height_map", "cell_size",

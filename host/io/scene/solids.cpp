@@ -165,9 +165,13 @@ void read_solids(const Entry& scene, const Entry& terrain, Model& model) {
   }
 }
 
-void read_solid_stepping(const Entry& scene, Stepping& stepping) {
-  constexpr double usual_imbalance = 0.2;  // m/s²: 2 % of a particle's weight on Earth.
-  stepping.solid_tolerance = usual_imbalance / stepping.steps_per_second;
+void read_solid_stepping(const Entry& scene, Model& model) {
+  // In m/s². Ground is held, but a free solid may gather speed by what is left unbalanced.
+  constexpr double ground_imbalance = 0.2;
+  constexpr double free_imbalance = 0.04;
+  Stepping& stepping = model.simulation;
+  stepping.solid_tolerance =
+      (model.solids.empty() ? ground_imbalance : free_imbalance) / stepping.steps_per_second;
   const Entry* table = scene.find("simulation");
   if (table == nullptr) return;
   table->read("solid_tolerance", {1e-7, 1, "m/s"}, stepping.solid_tolerance);

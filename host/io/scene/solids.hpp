@@ -10,8 +10,8 @@ namespace berm {
 /// one, and loose soil becomes free solids.
 void read_solids(const Entry& scene, const Entry& terrain, Model& model);
 
-/// Once the length of a step is known.
-void read_solid_stepping(const Entry& scene, Stepping& stepping);
+/// After that.
+void read_solid_stepping(const Entry& scene, Model& model);
 
 /// A soil table's `yield` and `cap`.
 void read_continuum(const Entry& table, Soil& soil);
