@@ -50,7 +50,7 @@ ConeRun drive_cone(const std::vector<std::string>& overrides, const Range& depth
   Batch simulation = start(shipped_scene("mls-cone", overrides), {.backend = backend});
   const int cone = body_named(simulation.model(), "cone");
   ConeRun run;
-  while (!finished(simulation) && run.deepest < depths.high) {
+  while (!finished(simulation)) {
     advance(simulation);
     const double depth = std::max(run.deepest, simulation.joint(0, 0).position);
     const auto within = [&](double at) { return std::clamp(at, depths.low, depths.high); };
@@ -62,14 +62,15 @@ ConeRun drive_cone(const std::vector<std::string>& overrides, const Range& depth
 }
 
 void check_cone(const BackendOptions& backend, std::vector<Check>& checks) {
-  // The rock's top is 0.2825 m down.
-  const Range depths{0.18, 0.25};
+  constexpr double rock_top = 0.1325;  // m down
+  const Range depths{0.05, 0.09};
   const ConeRun over_rock = drive_cone({}, depths, backend);
   const ConeRun plain =
       drive_cone({"body.rock.position=[0.0, 1.0, 0.3]", "body.rock.fixed=true"}, depths, backend);
-  checks.push_back(between("cone: depth reached (m)", std::min(over_rock.deepest, plain.deepest),
-                           depths.high, 0.2825,
-                           "past the stretch that is compared, and short of the rock"));
+  checks.push_back(between("cone: depth reached over the rock (m)", over_rock.deepest, depths.high,
+                           rock_top, "past the stretch that is compared, and short of the rock"));
+  checks.push_back(between("cone: depth reached without it (m)", plain.deepest,
+                           1.03 * over_rock.deepest, 2 * rock_top, "the same blows go further"));
   checks.push_back(between("cone: resistance over the rock, against none",
                            over_rock.resistance / plain.resistance, 1.03, 3,
                            "Nordberg and Servin: it is higher before they touch"));

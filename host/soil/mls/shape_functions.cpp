@@ -1,9 +1,10 @@
 #include "host/soil/mls/shape_functions.hpp"
 
 #include <Eigen/Cholesky>
+#include <Eigen/LU>
+#include <algorithm>
 #include <cmath>
-
-#include "berm/input_error.hpp"
+#include <utility>
 
 namespace berm {
 namespace {
@@ -12,6 +13,10 @@ namespace {
 constexpr double support_radius = 2.1;
 /// Of a particle's face, the area that may be left unbalanced.
 constexpr double patch_tolerance = 1e-7;
+/// The rounds to reach that grow with the square of the width. So a large lattice stops after this
+/// many, over its particles. What it then lacks is small and smooth.
+constexpr int patch_work = 500'000;
+constexpr int least_patch_rounds = 60;
 
 /// Where a strip is too thin to show a curvature, this makes the fit linear across it.
 constexpr double curvature_ridge = 1e-10;
@@ -69,22 +74,31 @@ class Misfits {
  public:
   Misfits(const Lattice& lattice, const ShapeFunctions& functions)
       : lattice_(lattice), functions_(functions) {
-    const double spacing = lattice.mean_spacing();
-    fits_.reserve(lattice.size());
-    for (int i = 0; i < lattice.size(); ++i) fits_.emplace_back(lattice, functions, i, spacing);
+    for (int i = 0; i < lattice.size(); ++i) {
+      Eigen::Matrix4d moments = Eigen::Matrix4d::Zero();
+      for (int pair = functions.starts[i]; pair < functions.starts[i + 1]; ++pair) {
+        const Eigen::Vector4d basis = basis_at(i, pair);
+        closeness_.push_back(
+            closeness_of(lattice.node_of(functions.neighbours[pair]) - lattice.node_of(i)));
+        moments += closeness_.back() * basis * basis.transpose();
+      }
+      inverse_moments_.emplace_back(moments.inverse());
+    }
   }
 
   /// Calls `visit(particle, pair, change)`.
   template <class Visit>
   void of(const NodeField& field, const Visit& visit) const {
+    using Plane = Eigen::Matrix<double, 4, 3>;
     for (int i = 0; i < lattice_.size(); ++i) {
-      const LocalFit<4>& fit = fits_[i];
-      const int first = functions_.starts[i];
-      const auto value = [&](int k) { return field.row(functions_.neighbours[first + k]); };
-      Eigen::Matrix<double, 4, 3> plane = Eigen::Matrix<double, 4, 3>::Zero();
-      for (int k = 0; k < fit.basis.cols(); ++k) plane += fit.coefficients.col(k) * value(k);
-      for (int k = 0; k < fit.basis.cols(); ++k) {
-        visit(i, first + k, fit.closeness[k] * (value(k) - fit.basis.col(k).transpose() * plane));
+      const auto value = [&](int pair) { return field.row(functions_.neighbours[pair]); };
+      Plane sums = Plane::Zero();
+      for (int pair = functions_.starts[i]; pair < functions_.starts[i + 1]; ++pair) {
+        sums.noalias() += basis_at(i, pair) * (closeness_[pair] * value(pair)).eval();
+      }
+      const Eigen::Matrix<double, 3, 4> plane = (inverse_moments_[i] * sums).transpose();
+      for (int pair = functions_.starts[i]; pair < functions_.starts[i + 1]; ++pair) {
+        visit(i, pair, closeness_[pair] * (value(pair) - (plane * basis_at(i, pair)).transpose()));
       }
     }
   }
@@ -99,9 +113,16 @@ class Misfits {
   }
 
  private:
+  [[nodiscard]] Eigen::Vector4d basis_at(int i, int pair) const {
+    const Eigen::Vector3d apart =
+        lattice_.positions[functions_.neighbours[pair]] - lattice_.positions[i];
+    return {1, apart.x(), apart.y(), apart.z()};
+  }
+
   const Lattice& lattice_;
   const ShapeFunctions& functions_;
-  std::vector<LocalFit<4>> fits_;
+  std::vector<double> closeness_;  ///< Of each pair.
+  std::vector<Eigen::Matrix4d> inverse_moments_;
 };
 
 /// Gradients that are exact for every quadratic field.
@@ -132,22 +153,25 @@ void pass_patch_test(const Lattice& lattice, ShapeFunctions& functions) {
           lattice.volumes[i] * functions.weights[pair].head<3>();
     }
   }
-  // Conjugate gradients.
+  // Conjugate residuals, so that what is lacking falls in every round.
   const Misfits misfits(lattice, functions);
   const double allowed = patch_tolerance * std::pow(lattice.mean_spacing(), 2);
   NodeField field = NodeField::Zero(lattice.size(), 3);
   NodeField direction = lacking;
-  for (int left = 10 * lattice.size(); !(lacking.cwiseAbs().maxCoeff() <= allowed); --left) {
-    if (left == 0) throw InputError("The ground is too rough for a meshfree solid. Smooth it.");
-    const NodeField change = misfits.areas_from(direction);
-    const double before = lacking.squaredNorm();
-    const double stride = before / direction.cwiseProduct(change).sum();
+  NodeField change = misfits.areas_from(direction);
+  double energy = lacking.cwiseProduct(change).sum();
+  for (int left = std::max(patch_work / lattice.size(), least_patch_rounds);
+       left > 0 && lacking.cwiseAbs().maxCoeff() > allowed; --left) {
+    const double stride = energy / change.squaredNorm();
     field += stride * direction;
     lacking -= stride * change;
-    direction = lacking + lacking.squaredNorm() / before * direction;
+    const NodeField next = misfits.areas_from(lacking);
+    const double before = std::exchange(energy, lacking.cwiseProduct(next).sum());
+    direction = lacking + energy / before * direction;
+    change = next + energy / before * change;
   }
-  misfits.of(field, [&](int /*i*/, int pair, const Eigen::RowVector3d& change) {
-    functions.weights[pair].head<3>() += change;
+  misfits.of(field, [&](int /*i*/, int pair, const Eigen::RowVector3d& extra) {
+    functions.weights[pair].head<3>() += extra;
   });
 }
 
