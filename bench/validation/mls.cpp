@@ -69,7 +69,7 @@ void check_contacts(const BackendOptions& backend, std::vector<Check>& checks) {
                     "Hertz's solution, on a layer"});
   checks.push_back(within_share("a square plate's collapse on clay, in cohesions",
                                 plate_capacity(6, backend), 5.9, 0.1,
-                                "Gourvenec, Randolph and Kingsnorth 2006"));
+                                "the collapse load of a rough square footing"));
   checks.push_back({"a block's slide down a slope, over theory's", relative_slide(backend), 1, 0.02,
                     "Coulomb's law"});
 }
