@@ -34,7 +34,7 @@ def run_check(programs):
 class BundleCheck(unittest.TestCase):
     def test_all_parts_pass_when_all_programs_succeed(self):
         status, verdicts = run_check({})
-        self.assertEqual((status, list(verdicts.values())), (0, ["passed"] * 8))
+        self.assertEqual((status, list(verdicts.values())), (0, ["passed"] * 9))
 
     def test_without_a_gpu_all_is_skipped(self):
         status, verdicts = run_check({"nvidia-smi": "echo 'No devices were found'; exit 6"})
