@@ -53,6 +53,7 @@ constexpr std::array validations{
     Validation{"strip", validate_strip, Set::quick},
     Validation{"heap", validate_heap, Set::quick},
     Validation{"lifting", validate_lifting, Set::quick},
+    Validation{"slider-crank", validate_slider_crank, Set::quick},
     Validation{"reference", validate_reference, Set::on_request},
     Validation{"granular", validate_granular, Set::on_request},
     Validation{"triaxial", validate_triaxial, Set::on_request},

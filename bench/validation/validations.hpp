@@ -15,6 +15,7 @@ std::vector<Check> validate_scoop(const BackendOptions& backend);
 std::vector<Check> validate_strip(const BackendOptions& backend);
 std::vector<Check> validate_heap(const BackendOptions& backend);
 std::vector<Check> validate_lifting(const BackendOptions& backend);
+std::vector<Check> validate_slider_crank(const BackendOptions& backend);
 std::vector<Check> validate_reference(const BackendOptions& backend);
 std::vector<Check> validate_granular(const BackendOptions& backend);
 std::vector<Check> validate_triaxial(const BackendOptions& backend);

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "host/io/scene/build.hpp"
+#include "host/io/scene/coordinates.hpp"
 #include "host/io/scene/dataset.hpp"
 #include "host/io/scene/document.hpp"
 #include "host/io/scene/earthworks.hpp"
@@ -36,7 +37,8 @@ Vector3 read_gravity(const Entry& entry) {
 
 Stepping read_stepping(const Entry& table) {
   table.allow_keys({"duration", "steps_per_second", "iterations", "tolerance", "gravity", "seed",
-                    "solid_iterations", "solid_tolerance"});
+                    "solid_iterations", "solid_tolerance", "coordinates", "theta", "mass_at", "cut",
+                    "independent", "dependent"});
   Stepping stepping;
   table.read("duration", {1e-6, any_time.high, "s"}, stepping.duration);
   table.read("steps_per_second", {1, 1e6}, stepping.steps_per_second);
@@ -163,6 +165,7 @@ Scene build_scene(const Entry& scene, std::vector<machines::MachineFile> files,
   read_fittings(scene, model);
   move_mechanism(model, {.position = -model.origin});
   check_parts(scene, result);
+  read_coordinates(scene, model);
   read_sensors(scene, folder, model);
   model.output = read_output(scene, model.terrain);
   result.dataset = read_dataset(scene, model);

@@ -82,7 +82,10 @@ void Freedoms::forbid(std::vector<Eigen::VectorXd> rows) {
   while (!rows.empty()) {
     const auto longest = std::ranges::max_element(
         rows, {}, [](const Eigen::VectorXd& row) { return row.squaredNorm(); });
-    if (longest->norm() < tolerance) return;
+    if (longest->norm() < tolerance) {
+      misalignment_ = longest->norm();
+      return;
+    }
     const Eigen::VectorXd& unit = forbidden_.emplace_back(longest->normalized());
     rows.erase(longest);
     for (Eigen::VectorXd& row : rows) row -= row.dot(unit) * unit;

@@ -21,6 +21,9 @@ class Freedoms {
   /// onto them. Shorter than `tolerance` if the joint cannot move.
   [[nodiscard]] Eigen::VectorXd mobility(int joint) const;
 
+  /// How far from repeating the others the loops' rows were that were taken to, rad.
+  [[nodiscard]] double misalignment() const { return misalignment_; }
+
   /// Takes away the freedom that moves the joint.
   void hold(int joint);
 
@@ -35,6 +38,7 @@ class Freedoms {
   double size_ = 0;
   std::map<int, int> columns_;  ///< Of each joint's first rate.
   int rates_ = 0;
+  double misalignment_ = 0;
   std::vector<Eigen::VectorXd> forbidden_;  ///< Orthonormal.
 };
 

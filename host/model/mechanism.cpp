@@ -36,6 +36,8 @@ Pose inverse(const Pose& pose) {
 void move_mechanism(Model& model, const Pose& frame) {
   for (Body& body : model.bodies) {
     body.pose = compose(frame, body.pose);
+    body.velocity = frame.rotation * body.velocity;
+    body.angular_velocity = frame.rotation * body.angular_velocity;
     for (Keyframe& keyframe : body.path) keyframe.pose = compose(frame, keyframe.pose);
   }
   for (Joint& joint : model.joints) {

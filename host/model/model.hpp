@@ -80,6 +80,9 @@ struct Bed {
 /// For a body that collides with every other.
 inline constexpr int no_group = -1;
 
+/// What a scene would have a joint coordinate be, where a loop leaves the choice.
+enum class Dependence : std::uint8_t { any, independent, dependent };
+
 struct Body {
   std::string name;
   double mass = 0;
@@ -95,6 +98,9 @@ struct Body {
   std::optional<Tool> tool;
   std::optional<Bed> bed;
   int group = no_group;  ///< Bodies of one group do not collide, but for `Model::contact_pairs`.
+  Vector3 velocity = Vector3::Zero();  ///< Of its centre of mass at the start, as is the next.
+  Vector3 angular_velocity = Vector3::Zero();
+  std::array<Dependence, 3> roles{};  ///< Of its centre's x, y and z, if it is a tree's free root.
 };
 
 enum class JointType { hinge, prismatic, ball, lock, cylinder };
@@ -115,6 +121,16 @@ struct Motor {
   double max_power = unlimited;  ///< W
   double dead_time = 0;          ///< s
   double lag = 0;                ///< s
+};
+
+/// An effort along a joint: `effort` − `stiffness` × (position − `rest`) − `damping` × speed.
+/// Three of these step as a motor's schedule does.
+struct Spring {
+  std::vector<Setpoint> stiffness{};
+  std::vector<Setpoint> damping{};
+  std::vector<Setpoint> effort{};
+  /// As the joint's position reads, and straight from each point to the next. Empty for its start.
+  std::vector<Setpoint> rest{};
 };
 
 struct Range {
@@ -143,6 +159,9 @@ struct Joint {
   Vector3 child_anchor = Vector3::Zero();  ///< A cylinder runs from `anchor` to this.
   std::optional<Gear> follows{};
   double start = 0;  ///< What its position reads at the start. Only readings add this.
+  std::optional<Spring> spring{};
+  bool cut = false;  ///< In joint coordinates it closes a loop, even where it need not.
+  Dependence role = Dependence::any;
 };
 
 /// An engine and what lies between it and the joints that it turns.
@@ -203,8 +222,11 @@ struct Stepping {
   double tolerance = 0;  ///< m/s: a residual at which the particles model stops sweeping early.
   Vector3 gravity{0, 0, -9.81};
   std::uint64_t seed = 0;
-  int solid_iterations = 2000;    ///< The most in a step of the meshfree solids.
-  double solid_tolerance = 2e-3;  ///< m/s
+  int solid_iterations = 2000;     ///< The most in a step of the meshfree solids.
+  double solid_tolerance = 2e-3;   ///< m/s
+  bool joint_coordinates = false;  ///< With Moreau and Jean's step, in place of SPOOK's.
+  double theta = 0.5;              ///< The part of that step that is taken at its final velocity.
+  bool mass_at_end = false;  ///< Whether it takes the mass matrix there, and not at its midpoint.
 };
 
 enum class Smoothing { off, gaussian, box };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <span>
 
 #include "host/model/queries.hpp"
 
@@ -17,10 +18,11 @@ int node_of(const Model& model, int body) {
 /// Grows the trees breadth first. Cylinders come last, so that they close loops where they can.
 class Forester {
  public:
-  Forester(const Model& model, Topology& topology)
-      : model_(model), topology_(topology), pins_(model.bodies.size()) {
+  Forester(const Model& model, JointTest is_barred, Forest& forest)
+      : model_(model), forest_(forest), pins_(model.bodies.size()) {
     for (int index = 0; index < std::ssize(model.joints); ++index) {
       const Joint& joint = model.joints[index];
+      if (is_barred(joint)) continue;
       if (joint.type == JointType::cylinder) {
         cylinders_.push_back(index);
         continue;
@@ -39,8 +41,8 @@ class Forester {
       for (int body = 0; body < std::ssize(pins_); ++body) {
         const auto carries = [&](int joint) { return model_.joints[joint].child == body; };
         if (reached(body) || (!any_body && std::ranges::any_of(pins_[body], carries))) continue;
-        topology_.depth[body] = 0;
-        topology_.outwards.push_back(body);
+        forest_.depth[body] = 0;
+        forest_.outwards.push_back(body);
         grow();
       }
     }
@@ -48,7 +50,7 @@ class Forester {
 
  private:
   [[nodiscard]] bool reached(int body) const {
-    return node_of(model_, body) == world_body || topology_.depth[body] != unreached;
+    return node_of(model_, body) == world_body || forest_.depth[body] != unreached;
   }
 
   // Takes the joint into a tree if it leads to a new body.
@@ -57,23 +59,23 @@ class Forester {
     if (reached(joint.parent) == reached(joint.child)) return false;
     const int body = reached(joint.parent) ? joint.child : joint.parent;
     const int from = node_of(model_, body == joint.child ? joint.parent : joint.child);
-    topology_.inboard_joint[body] = index;
-    topology_.inboard_body[body] = from;
-    topology_.depth[body] = 1 + (from == world_body ? 0 : topology_.depth[from]);
-    topology_.outwards.push_back(body);
+    forest_.inboard_joint[body] = index;
+    forest_.inboard_body[body] = from;
+    forest_.depth[body] = 1 + (from == world_body ? 0 : forest_.depth[from]);
+    forest_.outwards.push_back(body);
     return true;
   }
 
   void grow() {
     do {
-      for (; next_ < std::ssize(topology_.outwards); ++next_) {
-        for (const int joint : pins_[topology_.outwards[next_]]) cross(joint);
+      for (; next_ < std::ssize(forest_.outwards); ++next_) {
+        for (const int joint : pins_[forest_.outwards[next_]]) cross(joint);
       }
     } while (std::ranges::any_of(cylinders_, [&](int joint) { return cross(joint); }));
   }
 
   const Model& model_;
-  Topology& topology_;
+  Forest& forest_;
   std::vector<std::vector<int>> pins_;  ///< Each body's joints, but for cylinders.
   std::vector<int> grounded_;
   std::vector<int> cylinders_;
@@ -82,13 +84,42 @@ class Forester {
 
 }  // namespace
 
-Topology::Topology(const Model& model)
+int moved_by(const Model& model, int joint) {
+  const Joint& given = model.joints[joint];
+  return node_of(model, given.child) != world_body ? given.child : given.parent;
+}
+
+std::vector<int> tie_bodies(const Model& model, JointTest ties, bool by_drivelines) {
+  std::vector<int> heads(model.bodies.size());
+  std::iota(heads.begin(), heads.end(), 0);
+  const auto tie = [&](int a, int b) {
+    if (node_of(model, a) == world_body || node_of(model, b) == world_body) return;
+    const auto [low, high] = std::minmax({heads[a], heads[b]});
+    std::ranges::replace(heads, high, low);
+  };
+  for (int index = 0; index < std::ssize(model.joints); ++index) {
+    const Joint& joint = model.joints[index];
+    if (ties(joint)) tie(joint.parent, joint.child);
+    if (joint.follows) tie(moved_by(model, index), moved_by(model, joint.follows->joint));
+  }
+  for (const Driveline& driveline :
+       std::span(model.drivelines).first(by_drivelines ? model.drivelines.size() : 0)) {
+    for (const int joint : driveline.joints) {
+      tie(moved_by(model, joint), moved_by(model, driveline.joints.front()));
+    }
+  }
+  return heads;
+}
+
+Forest::Forest(const Model& model, JointTest is_barred)
     : inboard_joint(model.bodies.size(), no_joint),
       inboard_body(model.bodies.size(), world_body),
-      depth(model.bodies.size(), unreached),
-      linkage_of(model.joints.size()) {
-  Forester(model, *this).grow_all();
+      depth(model.bodies.size(), unreached) {
+  Forester(model, is_barred, *this).grow_all();
+}
 
+Topology::Topology(const Model& model)
+    : Forest(model, [](const Joint& /*joint*/) { return false; }), linkage_of(model.joints.size()) {
   // Each joint points to an earlier one of its linkage, and the first to itself.
   std::vector<int> earlier(model.joints.size());
   std::iota(earlier.begin(), earlier.end(), 0);

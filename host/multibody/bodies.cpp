@@ -14,12 +14,6 @@ Matrix3 cross_matrix(const Vector3& v) {
   return matrix;
 }
 
-Quaternion rotation_by(const Vector3& vector) {
-  const double angle = vector.norm();
-  if (angle == 0) return Quaternion::Identity();
-  return Quaternion(Eigen::AngleAxisd(angle, vector / angle));
-}
-
 }  // namespace
 
 Lump lump_of(const Body& body, const BodyState& state) {
@@ -41,6 +35,12 @@ Vector3 rotation_vector(const Quaternion& rotation) {
   if (sine == 0) return Vector3::Zero();
   const double angle = 2 * std::atan2(sine, std::abs(rotation.w()));
   return rotation.vec() * (std::copysign(angle, rotation.w()) / sine);
+}
+
+Quaternion rotation_by(const Vector3& vector) {
+  const double angle = vector.norm();
+  if (angle == 0) return Quaternion::Identity();
+  return Quaternion(Eigen::AngleAxisd(angle, vector / angle));
 }
 
 Pose pose_on_path(const Body& body, double time) {

@@ -19,6 +19,7 @@ Lump merged(const Lump& first, const Lump& second);
 
 /// The axis times the angle of the shortest turn.
 Vector3 rotation_vector(const Quaternion& rotation);
+Quaternion rotation_by(const Vector3& vector);
 
 Pose pose_on_path(const Body& body, double time);
 void place(const Body& body, const Pose& pose, BodyState& state);

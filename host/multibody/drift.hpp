@@ -24,6 +24,9 @@ class Drift {
     weight_ = std::max(1 - turns, 0.0) * step / 2;
   }
 
+  /// Its drifts are the second derivatives themselves.
+  Drift(const Mover& child, const Mover& parent) : child_(child), parent_(parent), weight_(1) {}
+
   /// Of a point of the child, as the parent sees it.
   [[nodiscard]] Vector3 of_point(const Vector3& point) const {
     const Vector3 sliding = velocity(child_, point) - velocity(parent_, point);

@@ -7,6 +7,7 @@
 #include "host/model/topology.hpp"
 #include "host/multibody/drift.hpp"
 #include "host/multibody/spook.hpp"
+#include "host/multibody/spring.hpp"
 
 namespace berm::multibody {
 namespace {
@@ -61,6 +62,8 @@ Range reach_of(const Model& model, int joint) {
 
 // Makes a row of the last block keep an error at zero.
 void hold(const Instant& now, const Problem& problem, double error, double drift, Row& row) {
+  if (now.closures != nullptr) now.closures->push_back({error, drift});
+  if (now.exact) return;
   const Block& block = problem.blocks.back();
   double speed = row.jacobian[0].dot(now.velocities[block.movers[0]]) +
                  row.jacobian[1].dot(now.velocities[block.movers[1]]);
@@ -71,6 +74,10 @@ void hold(const Instant& now, const Problem& problem, double error, double drift
   row.target = recovery_speed(error, now.step) + spook_damping * speed -
                (1 + spook_damping) * foreseen_share * drift;
   row.compliance = row_compliance(joint_compliance, now.step);
+}
+
+Drift drift_of(const Instant& now, const Mover& child, const Mover& parent) {
+  return now.exact ? Drift(child, parent) : Drift(child, parent, now.step);
 }
 
 Row& add_rate_row(const Rate& rate, double sign, Problem& problem) {
@@ -108,10 +115,10 @@ Vector3 Coupling::axis(const Frames& world) const {
 }
 
 Rate Coupling::rate(const Instant& now, const Problem& problem) const {
-  return rate(frames(now.bodies), now.step, problem);
+  return rate(now, frames(now.bodies), problem);
 }
 
-Rate Coupling::rate(const Frames& world, double step, const Problem& problem) const {
+Rate Coupling::rate(const Instant& now, const Frames& world, const Problem& problem) const {
   Rate found{.movers = {mover_of(joint_->child), mover_of(joint_->parent)}, .jacobian = {}};
   const Vector3 along = axis(world);
   if (joint_->type == JointType::hinge) {
@@ -124,7 +131,7 @@ Rate Coupling::rate(const Frames& world, double step, const Problem& problem) co
   const Vector3& tip = world.child.position;
   found.jacobian[0] << along, (tip - child.centre).cross(along);
   found.jacobian[1] << -along, along.cross(tip - parent.centre);
-  const Drift drift(child, parent, step);
+  const Drift drift = drift_of(now, child, parent);
   found.drift = joint_->type == JointType::cylinder ? drift.of_distance(world.parent.position, tip)
                                                     : along.dot(drift.of_point(tip));
   return found;
@@ -133,9 +140,15 @@ Rate Coupling::rate(const Frames& world, double step, const Problem& problem) co
 void Coupling::add_rows(const Instant& now, JointState& state, Problem& problem) const {
   const Frames world = frames(now.bodies);
   add_locked_rows(now, world, problem);
-  if (!has_coordinate(*joint_) || (!joint_->motor && !joint_->range)) return;
+  if (!has_coordinate(*joint_) || (!joint_->motor && !joint_->range && !joint_->spring)) return;
 
-  const Rate travel = rate(world, now.step, problem);
+  Rate travel = rate(now, world, problem);
+  if (now.exact) travel.drift = 0;
+  if (joint_->spring) {
+    Row& row = add_rate_row(travel, 1, problem);
+    pose_spring(*joint_->spring, state.reading, joint_->start, now.time, now.step, row);
+    row.target -= travel.drift;
+  }
   if (joint_->motor) {
     Row& row = add_rate_row(travel, 1, problem);
     pose_motor(*joint_->motor, mounting_, state.reading, now.step, state.motor, row);
@@ -145,7 +158,8 @@ void Coupling::add_rows(const Instant& now, JointState& state, Problem& problem)
     const auto add_stop = [&](double sign, double gap, Bound guess) {
       Row& row = add_rate_row(travel, sign, problem);
       row.target = opening_speed(gap, now.step) - sign * travel.drift;
-      row.compliance = row_compliance(joint_compliance, now.step);
+      row.compliance =
+          row_compliance(joint_compliance, now.step) * (now.exact ? hardening_for(now.step) : 1);
       row.low = 0;
       row.bound = guess;
     };
@@ -162,12 +176,13 @@ void Coupling::add_locked_rows(const Instant& now, const Frames& world, Problem&
   const Block& block = problem.add_block(mover_of(joint_->child), mover_of(joint_->parent));
   const Vector3 apart = world.child.position - world.parent.position;
   if (is_rod(*joint_)) {
-    const Rate stretch = rate(world, now.step, problem);
+    const Rate stretch = rate(now, world, problem);
     hold(now, problem, apart.norm() - length_, stretch.drift, add_rate_row(stretch, 1, problem));
   }
   if (joint_->type == JointType::cylinder) return;
 
-  const Drift drift(problem.movers[block.movers[0]], problem.movers[block.movers[1]], now.step);
+  const Drift drift =
+      drift_of(now, problem.movers[block.movers[0]], problem.movers[block.movers[1]]);
   const Matrix3 axes = world.parent.rotation.toRotationMatrix();
   const Vector3 parting = drift.of_point(world.child.position);
   for (int index = 0; index < (joint_->type == JointType::prismatic ? 2 : 3); ++index) {
@@ -202,6 +217,7 @@ void Coupling::read(const Problem& problem, const Block& block, double step,
     state.reading.effort = problem.rows[row].impulse / step;
     if (state.motor.bound != Bound::inside) state.motor.due.reset();
   }
+  if (joint_->spring) state.reading.effort += problem.rows[--row].impulse / step;
 }
 
 void Coupling::measure(std::span<const BodyState> bodies, double step, JointState& state) const {

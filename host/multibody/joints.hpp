@@ -18,11 +18,22 @@ struct JointState {
   Bound high_stop = Bound::low;
 };
 
+/// A locked row's error, and its second derivative while the bodies' velocities hold.
+struct Closure {
+  double error = 0;
+  double curvature = 0;
+};
+
 /// The moment for which rows are made.
 struct Instant {
   double step = 0;
   std::span<const BodyState> bodies;
   std::span<const Vector6> velocities;  ///< For each mover, in the last step.
+  double time = 0;
+  /// In joint coordinates. Then locked rows only hold their speeds at zero, and a drift is a whole
+  /// second derivative.
+  bool exact = false;
+  std::vector<Closure>* closures = nullptr;  ///< Gets one for each exact row.
 };
 
 /// The rate of a joint's position over a step: jacobian · velocities + drift.
@@ -40,7 +51,7 @@ struct Rate {
 /// One joint of the model, fixed in its two bodies. It holds no state.
 class Coupling {
  public:
-  static constexpr int max_rows = 8;  ///< Five that lock, a motor and two stops.
+  static constexpr int max_rows = 9;  ///< Five that lock, a spring, a motor and two stops.
 
   Coupling(const Model& model, int index);
 
@@ -52,7 +63,7 @@ class Coupling {
   /// Adds one block to the problem.
   void add_rows(const Instant& now, JointState& state, Problem& problem) const;
 
-  /// Adds that block without its motor and stops.
+  /// Adds that block without its spring, motor and stops.
   void add_locked_rows(const Instant& now, Problem& problem) const;
 
   [[nodiscard]] Rate rate(const Instant& now, const Problem& problem) const;
@@ -72,7 +83,7 @@ class Coupling {
 
   [[nodiscard]] Frames frames(std::span<const BodyState> bodies) const;
   [[nodiscard]] Vector3 axis(const Frames& world) const;
-  [[nodiscard]] Rate rate(const Frames& world, double step, const Problem& problem) const;
+  [[nodiscard]] Rate rate(const Instant& now, const Frames& world, const Problem& problem) const;
   void add_locked_rows(const Instant& now, const Frames& world, Problem& problem) const;
 
   const Joint* joint_;

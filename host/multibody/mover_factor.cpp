@@ -7,17 +7,6 @@
 namespace berm::multibody {
 namespace {
 
-/// Calls `visit(mover, jacobian)` for each dynamic mover that a row reaches.
-template <class Visit>
-void visit_reach(const Problem& problem, const Block& block, const Row& row, const Visit& visit) {
-  for (int side = 0; side < 2; ++side) {
-    if (problem.movers[block.movers[side]].dynamic()) visit(block.movers[side], row.jacobian[side]);
-  }
-  for (const Term& term : problem.terms_of(block)) {
-    if (problem.movers[term.mover].dynamic()) visit(term.mover, term.jacobian);
-  }
-}
-
 /// Calls `visit(equation, block, row)`.
 template <class Visit>
 void visit_equations(const Problem& problem, const Equations& equations, const Visit& visit) {
@@ -70,11 +59,7 @@ void MoverFactor::factor(const Problem& problem, const Equations& equations,
   lay_out(problem, added);
   stiffnesses_.resize(equations.list.size());
   visit_equations(problem, equations, [&](int at, const Block& block, const Row& row) {
-    double own = std::numeric_limits<float>::min();
-    visit_reach(problem, block, row, [&](int index, const Vector6& jacobian) {
-      own += problem.movers[index].mobility(jacobian);
-    });
-    stiffnesses_[at] = 1 / std::max(equations.list[at].compliance, least_factored_compliance * own);
+    stiffnesses_[at] = stiffness_of(problem, block, row, equations.list[at].compliance);
   });
   for (int index = 0; index < std::ssize(problem.blocks); ++index) {
     add_block(problem, equations, index);
@@ -121,8 +106,8 @@ void MoverFactor::add_block(const Problem& problem, const Equations& equations, 
   if (first == end) return;
   const auto row_of = [&](int at) -> const Row& { return problem.rows[equations.list[at].row]; };
   if (block.term_count > 0) {
-    visit_reach(problem, block, row_of(first), [&](int a, const Vector6& on_a) {
-      visit_reach(problem, block, row_of(first), [&](int b, const Vector6& on_b) {
+    problem.visit_reach(block, row_of(first), [&](int a, const Vector6& on_a) {
+      problem.visit_reach(block, row_of(first), [&](int b, const Vector6& on_b) {
         if (a >= b) add_product(a, b, stiffnesses_[first] * on_a * on_b.transpose());
       });
     });
@@ -171,7 +156,7 @@ void MoverFactor::solve(const Problem& problem, const Equations& equations,
                         std::span<double> values) {
   velocities_.assign(order_.size(), Vector6::Zero());
   visit_equations(problem, equations, [&](int at, const Block& block, const Row& row) {
-    visit_reach(problem, block, row, [&](int mover, const Vector6& jacobian) {
+    problem.visit_reach(block, row, [&](int mover, const Vector6& jacobian) {
       velocities_[ranks_[mover]] += stiffnesses_[at] * values[at] * jacobian;
     });
   });
@@ -196,7 +181,7 @@ void MoverFactor::solve(const Problem& problem, const Equations& equations,
     }
   }
   visit_equations(problem, equations, [&](int at, const Block& block, const Row& row) {
-    visit_reach(problem, block, row, [&](int mover, const Vector6& jacobian) {
+    problem.visit_reach(block, row, [&](int mover, const Vector6& jacobian) {
       values[at] -= jacobian.dot(velocities_[ranks_[mover]]);
     });
     values[at] *= stiffnesses_[at];

@@ -1,6 +1,7 @@
 // Solves the equations of one active set through the movers' velocities.
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -12,9 +13,17 @@ namespace berm::multibody {
 
 using Matrix6 = Eigen::Matrix<double, 6, 6>;
 
-/// A row is taken to be at least this compliant, against its own mobility. That leaves a mass five
-/// digits beside the stiffest row, and one refinement makes up the rest.
-inline constexpr double least_factored_compliance = 1e-11;
+/// The inverse of a row's compliance, but at most 10¹¹ over its own mobility. That leaves a mass
+/// five digits beside the stiffest row, and one refinement makes up the rest.
+inline double stiffness_of(const Problem& problem, const Block& block, const Row& row,
+                           double compliance) {
+  constexpr double least_share = 1e-11;
+  double own = std::numeric_limits<float>::min();
+  problem.visit_reach(block, row, [&](int mover, const Vector6& jacobian) {
+    own += problem.movers[mover].mobility(jacobian);
+  });
+  return 1 / std::max(compliance, least_share * own);
+}
 
 /// Factors M + Gᵀ Σ⁻¹ G as L Lᵀ, in blocks of six. Its size does not grow with the rows, so it
 /// suits a chain, whose links each have many. The equations follow the problem's blocks, and have

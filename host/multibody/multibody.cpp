@@ -40,10 +40,11 @@ void Multibody::begin_step(double time, const Ground& ground) {
   stepper.aggregates.clear();
   stepper.soil_contacts.clear();
   std::fill(stepper.loads.begin(), stepper.loads.end(), Lump{});
+  const double now = stepper.model.simulation.joint_coordinates ? stepper.go_to_midpoint() : time;
   for (int index = 0; index < stepper.body_count(); ++index) {
     const Body& body = stepper.model.bodies[index];
     if (body.path.empty()) continue;
-    aim(body, pose_on_path(body, time + stepper.step), stepper.step, stepper.memory.bodies[index]);
+    aim(body, pose_on_path(body, now + stepper.step), stepper.step, stepper.memory.bodies[index]);
   }
   std::fill(stepper.pushes.begin(), stepper.pushes.end(), Wrench{});
   stepper.rigid_contacts.clear();
@@ -100,6 +101,7 @@ void Multibody::correct() {
 
 void Multibody::integrate() {
   Stepper& stepper = *stepper_;
+  if (stepper.model.simulation.joint_coordinates) return stepper.go_from_midpoint();
   for (int index = 0; index < stepper.body_count(); ++index) {
     const Body& body = stepper.model.bodies[index];
     BodyState& state = stepper.memory.bodies[index];
@@ -109,7 +111,7 @@ void Multibody::integrate() {
       advance(body, stepper.problem.movers[mover_of(index)], stepper.step, state);
     }
   }
-  stepper.measure_joints();
+  stepper.measure_joints(stepper.step);
 }
 
 const BodyState& Multibody::body(int index) const { return stepper_->memory.bodies[index]; }
@@ -141,6 +143,21 @@ Vector3 Multibody::contact_force(int contact) const {
 Wrench Multibody::soil_wrench(int body) const { return stepper_->wrenches[body]; }
 
 SolveReport Multibody::last_solve() const { return stepper_->report; }
+
+bool Multibody::loops_closed() const { return stepper_->loops_closed; }
+
+double Multibody::joint_error(int index) const {
+  const Stepper& stepper = *stepper_;
+  Problem rows;
+  rows.movers.resize(mover_of(stepper.body_count()));
+  std::vector<Closure> closures;
+  stepper.couplings[index].add_locked_rows(
+      {.bodies = stepper.memory.bodies, .velocities = {}, .exact = true, .closures = &closures},
+      rows);
+  double error = 0;
+  for (const Closure& closure : closures) error = std::hypot(error, closure.error);
+  return error;
+}
 
 bool Multibody::finite() const { return stepper_->forces_finite && stepper_->memory.finite(); }
 

@@ -36,7 +36,8 @@ class Multibody {
   [[nodiscard]] bool controls_are_finite() const;
 
   /// Reads the controls and paths at `time`, the step's start, and finds rigid contacts. Forgets
-  /// the last step's aggregates, loads and soil contacts.
+  /// the last step's aggregates, loads and soil contacts. In joint coordinates, the bodies first go
+  /// on to the step's midpoint.
   void begin_step(double time, const Ground& ground);
 
   /// Adds a body for this step that translates but does not turn, and returns its index. Its weight
@@ -84,6 +85,11 @@ class Multibody {
   [[nodiscard]] std::span<const GroundLoad> ground_loads() const;
 
   [[nodiscard]] SolveReport last_solve() const;
+
+  /// False if, in joint coordinates, this step has found a loop that will not close.
+  [[nodiscard]] bool loops_closed() const;
+  /// How far a joint is from holding, in metres and radians together.
+  [[nodiscard]] double joint_error(int index) const;
 
   /// False once any state is NaN or infinite.
   [[nodiscard]] bool finite() const;

@@ -32,6 +32,7 @@ struct Mover {
 
 /// The world comes first among the movers, then the model's bodies, then the aggregates.
 constexpr int mover_of(int body) { return body - world_body; }
+constexpr int body_of(int mover) { return mover + world_body; }
 
 /// Where a row's impulse lies between its bounds.
 enum class Bound : std::uint8_t { inside, low, high };
@@ -173,6 +174,17 @@ struct Problem {
   }
   [[nodiscard]] std::span<const Term> terms_of(const Block& block) const {
     return std::span(terms).subspan(block.first_term, block.term_count);
+  }
+
+  /// Calls `visit(mover, jacobian)` for each dynamic mover that a row reaches.
+  template <class Visit>
+  void visit_reach(const Block& block, const Row& row, const Visit& visit) const {
+    for (int side = 0; side < 2; ++side) {
+      if (movers[block.movers[side]].dynamic()) visit(block.movers[side], row.jacobian[side]);
+    }
+    for (const Term& term : terms_of(block)) {
+      if (movers[term.mover].dynamic()) visit(term.mover, term.jacobian);
+    }
   }
 
   [[nodiscard]] double speed(const Block& block, const Row& row) const {

@@ -83,7 +83,9 @@ void Responder::factor(const Multibody& machines, std::span<const Lump> ballasts
   locks_.movers = stepper_->posed.movers;
   weigh_ballasts(ballasts);
   keep_locks(chains);
-  factor_.factor(locks_, equations_, ballasts_);
+  is_reduced_ = !stepper_->reduced.empty() && ballasts.empty() && chains == Chains::hang;
+  is_reduced_ ? reduced_.factor(stepper_->reduced, stepper_->lumps, locks_)
+              : factor_.factor(locks_, equations_, ballasts_);
 }
 
 Eigen::MatrixXd Responder::mobility(std::span<const Handle> handles, std::span<const int> joints,
@@ -139,7 +141,9 @@ Eigen::MatrixXd Responder::mobility(std::span<const Handle> handles, std::span<c
     }
     return product;
   };
-  Eigen::MatrixXd mobility = through_ports(through_ports(factor_.mobility(movers)).transpose());
+  Eigen::MatrixXd mobility = through_ports(
+      through_ports(is_reduced_ ? reduced_.mobility(movers) : factor_.mobility(movers))
+          .transpose());
   mobility.diagonal() += Eigen::VectorXd::Map(compliances.data(), std::ssize(compliances));
   return mobility;
 }

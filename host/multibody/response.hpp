@@ -7,6 +7,7 @@
 #include "host/multibody/bodies.hpp"
 #include "host/multibody/mover_factor.hpp"
 #include "host/multibody/multibody.hpp"
+#include "host/multibody/reduced_factor.hpp"
 
 namespace berm::multibody {
 
@@ -56,6 +57,8 @@ class Responder {
   Problem locks_;                  ///< The rows that hold.
   Equations equations_;
   MoverFactor factor_{{}};
+  bool is_reduced_ = false;
+  ReducedFactor reduced_;
 };
 
 }  // namespace berm::multibody

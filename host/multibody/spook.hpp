@@ -22,6 +22,13 @@ constexpr double row_compliance(double elastic, double step) {
   return 4 * spook_damping * elastic / (step * step);
 }
 
+/// A row's compliance grows as the step shrinks. Where rows are meant to be rigid, this factor
+/// keeps it at what 100 steps a second give.
+constexpr double hardening_for(double step) {
+  constexpr double shortest = 0.01;
+  return step < shortest ? step * step / (shortest * shortest) : 1;
+}
+
 /// The least opening speed of a stop or contact. A gap may close in one step and no more. An
 /// overlap opens gently, since the speed that opens it stays in the bodies.
 constexpr double opening_speed(double gap, double step) {

@@ -17,7 +17,7 @@ struct BodyState {
 struct JointReading {
   double position = 0;  ///< m or rad from the start.
   double velocity = 0;
-  double effort = 0;  ///< Of the motor, N or N m.
+  double effort = 0;  ///< Of the motor and the spring, N or N m.
 };
 
 struct DrivelineReading {

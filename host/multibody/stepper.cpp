@@ -63,6 +63,8 @@ Stepper::Stepper(const Model& source, int max_aggregates, int max_soil_contacts)
   for (const Body& body : model.bodies) {
     BodyState& state = memory.bodies.emplace_back();
     place(body, body.path.empty() ? body.pose : pose_on_path(body, 0), state);
+    state.velocity = body.velocity;
+    state.angular_velocity = body.angular_velocity;
     if (!body.path.empty()) aim(body, pose_on_path(body, step), step, state);
   }
   for (int index = 0; index < std::ssize(model.joints); ++index) {
@@ -75,6 +77,12 @@ Stepper::Stepper(const Model& source, int max_aggregates, int max_soil_contacts)
   }
   for (const Driveline& driveline : model.drivelines) {
     memory.drivelines.push_back(drivetrains.emplace_back(driveline).first_state());
+  }
+  if (model.simulation.joint_coordinates) reduced = ReducedMachine::all_of(model, couplings);
+  for (int body = 0; body < body_count(); ++body) {
+    const auto owner = std::ranges::find_if(
+        reduced, [&](const ReducedMachine& machine) { return machine.has(body); });
+    reduced_of.push_back(owner != reduced.end() ? &*owner : nullptr);
   }
   starts = memory.bodies;
   start_velocities.resize(mover_of(body_count()), Vector6::Zero());
@@ -101,9 +109,10 @@ void Stepper::pose() {
   add_joints();
   add_gears();
   add_drivelines();
-  resolve_impacts();
+  model.simulation.joint_coordinates ? pose_newtons_law() : resolve_impacts();
   add_soil_contacts();
   apply_free_motion();
+  if (!reduced.empty()) pose_bias();
 }
 
 // A dynamic body and its load are one mover about their common centre. So the load's inertia is

@@ -9,6 +9,7 @@
 #include "host/multibody/inertia_gauge.hpp"
 #include "host/multibody/joints.hpp"
 #include "host/multibody/memory.hpp"
+#include "host/multibody/reduced_machine.hpp"
 
 namespace berm::multibody {
 
@@ -44,23 +45,37 @@ struct Stepper {
   void apply_free_motion();
   void solve_with_pushes(Care care = Care::full);
 
+  // With joint coordinates.
+  /// Returns the time there.
+  double go_to_midpoint();
+  void pose_newtons_law();
+  void pose_bias();
+  void take_off_bias();
+  void go_from_midpoint();
+  void drift(double seconds, double until);
+
   void read_solution();
   void read_rigid_contacts();
   void read_joints();
   void read_drivelines();
-  void measure_joints();
+  /// `seconds` is how long ago they were last measured, or zero if their velocities are exact.
+  void measure_joints(double seconds);
   void read_soil_contacts();
   void read_velocities();
   void read_bodies();
   void add_ground_forces();
   void add_soil_force(int body, const Vector3& point, const Vector3& force);
   [[nodiscard]] int body_count() const { return static_cast<int>(memory.bodies.size()); }
-  [[nodiscard]] Instant instant() const { return {step, memory.bodies, start_velocities}; }
+  [[nodiscard]] Instant instant() const {
+    return {step, memory.bodies, start_velocities, time, model.simulation.joint_coordinates};
+  }
 
   const Model& model;
   double step;
   std::vector<Coupling> couplings;
   std::vector<Drivetrain> drivetrains;
+  std::vector<ReducedMachine> reduced;
+  std::vector<const ReducedMachine*> reduced_of;  ///< For each body; null for a loose one.
   Collision collision;
   Capacity capacity;
   BorrowedSolver solver;
@@ -76,6 +91,7 @@ struct Stepper {
   Problem posed;  ///< Kept from a prediction for its correction.
   SolveReport report;
   bool forces_finite = true;
+  bool loops_closed = true;
   std::vector<BodyState> starts;          ///< With the last step's velocities.
   std::vector<Vector6> start_velocities;  ///< The same, for the movers of the world and bodies.
   std::vector<Lump> loads;

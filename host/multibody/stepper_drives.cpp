@@ -68,9 +68,9 @@ void Stepper::read_drivelines() {
   }
 }
 
-void Stepper::measure_joints() {
+void Stepper::measure_joints(double seconds) {
   for (int index = 0; index < std::ssize(couplings); ++index) {
-    couplings[index].measure(memory.bodies, step, memory.joints[index]);
+    couplings[index].measure(memory.bodies, seconds, memory.joints[index]);
   }
   for (int index = 0; index < std::ssize(drivetrains); ++index) {
     memory.drivelines[index].reading.output_speed = drivetrains[index].speed(memory.joints);

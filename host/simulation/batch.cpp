@@ -37,6 +37,18 @@ std::string bad_control(HostState& world) {
   return world.machines.controls_are_finite() ? "a control" : "a driveline's control";
 }
 
+std::string describe_open_loop(const HostState& world) {
+  const std::vector<Joint>& joints = world.model->joints;
+  int widest = 0;
+  for (int joint = 1; joint < std::ssize(joints); ++joint) {
+    if (world.machines.joint_error(joint) > world.machines.joint_error(widest)) widest = joint;
+  }
+  return fmt::format(
+      "the loop through joint \"{}\" cannot be closed. A path may have pulled it past its reach; "
+      "if not, raise simulation.steps_per_second.",
+      joints[widest].name);
+}
+
 /// Rigid ground has no mass, and a solid's never changes.
 std::array<MassLedger, most_soils> ledgers_of(Batch::Parts& parts, int world) {
   const int place = parts.slots.at(world).place;
@@ -214,6 +226,8 @@ std::string Batch::fault(int world) const {
     case FaultCode::solid_inverted:
     case FaultCode::solid_unbalanced:
       return parts_->solids_of(world)->describe_fault(parts_->slots[world].place);
+    case FaultCode::loop_open:
+      return describe_open_loop(parts_->state_of(world));
     case FaultCode::out_of_memory:
       return fmt::format(
           "its soil could not grow within the {:.1f} MB that all worlds share. Raise "

@@ -65,6 +65,7 @@ bool runs_away(const HostState& world) {
 
 FaultCode end_motion(HostState& world, SoilModel& soil, int place) {
   world.machines.integrate();
+  if (!world.machines.loops_closed()) return FaultCode::loop_open;
   if (runs_away(world)) return FaultCode::body_runaway;
   world.add_work();
   soil.follow_motion(place, world.machines);
@@ -77,6 +78,7 @@ FaultCode move_world(HostState& world, SoilModel& soil, Solids* solids, int plac
   if (!machines.controls_are_finite()) return FaultCode::bad_command;
   const double time = static_cast<double>(world.steps) / world.model->simulation.steps_per_second;
   machines.begin_step(time, soil.ground(place));
+  if (!machines.loops_closed()) return FaultCode::loop_open;
   soil.add_resistance(place, machines);
   if (solids != nullptr) solids->add_loads(place, machines);
   if (solids != nullptr || soil.couples_strongly()) {

@@ -1,9 +1,9 @@
 #include "host/soil/assemblies.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "host/model/queries.hpp"
+#include "host/model/topology.hpp"
 #include "host/multibody/response.hpp"
 
 namespace berm {
@@ -13,38 +13,11 @@ bool body_moves(const Model& model, int body) {
   return body != world_body && is_dynamic(model.bodies[body]);
 }
 
-int moved_by(const Model& model, int joint) {
-  const Joint& given = model.joints[joint];
-  return body_moves(model, given.child) ? given.child : given.parent;
-}
-
-/// For each body, the first of those that it is tied to.
-std::vector<int> assembly_heads(const Model& model) {
-  std::vector<int> heads(model.bodies.size());
-  std::iota(heads.begin(), heads.end(), 0);
-  const auto tie = [&](int a, int b) {
-    if (!body_moves(model, a) || !body_moves(model, b)) return;
-    const int low = std::min(heads[a], heads[b]);
-    const int high = std::max(heads[a], heads[b]);
-    std::ranges::replace(heads, high, low);
-  };
-  for (int index = 0; index < std::ssize(model.joints); ++index) {
-    const Joint& joint = model.joints[index];
-    tie(joint.parent, joint.child);
-    if (joint.follows) tie(moved_by(model, index), moved_by(model, joint.follows->joint));
-  }
-  for (const Driveline& driveline : model.drivelines) {
-    for (const int joint : driveline.joints) {
-      tie(moved_by(model, joint), moved_by(model, driveline.joints.front()));
-    }
-  }
-  return heads;
-}
-
 }  // namespace
 
 std::vector<AssemblyPlan> plan_assemblies(const Model& model, Census& census) {
-  const std::vector<int> heads = assembly_heads(model);
+  const std::vector<int> heads = tie_bodies(
+      model, [](const Joint& /*joint*/) { return true; }, true);
   std::vector<AssemblyPlan> plans(heads.size());
   for (int body = 0; body < std::ssize(heads); ++body) {
     if (body_moves(model, body) && !model.bodies[body].shapes.empty()) {

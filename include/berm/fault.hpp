@@ -16,6 +16,7 @@ enum class FaultCode : std::int32_t {
   out_of_memory = 5,     ///< Its soil could not grow within the memory limit.
   solid_inverted = 6,    ///< A meshfree solid turned inside out.
   solid_unbalanced = 7,  ///< The step of a meshfree solid did not converge.
+  loop_open = 8,         ///< In joint coordinates, a loop of joints could not be closed.
 };
 
 }  // namespace berm

@@ -68,6 +68,18 @@ void read_mass(const Entry& table, Body& body) {
   }
 }
 
+void read_first_motion(const Entry& table, Body& body) {
+  const auto read = [&](const char* key, const char* unit, Vector3& value) {
+    const Entry* entry = table.find(key);
+    if (entry == nullptr) return;
+    if (!is_dynamic(body))
+      entry->refuse("only a body that moves under forces has this. Remove it.");
+    value = read_vector(*entry, {-1e4, 1e4, unit});
+  };
+  read("velocity", "m/s", body.velocity);
+  read("angular_velocity", "rad/s", body.angular_velocity);
+}
+
 std::optional<Bed> read_bed(const Entry& entry, const Body& body) {
   if (entry.kind == Entry::Kind::flag && !entry.flag()) return std::nullopt;
   if (body.shapes.empty()) entry.refuse("a bed needs a floor and walls. Give the body shapes.");
@@ -85,7 +97,7 @@ std::optional<Bed> read_bed(const Entry& entry, const Body& body) {
 Body read_body(const Entry& table, const std::filesystem::path& folder) {
   table.allow_keys({"mass", "centre_of_mass", "inertia", "friction", "adhesion", "restitution",
                     "position", "rotation_deg", "fixed", "shapes", "path", "tool", "bed",
-                    "above_ground"});
+                    "above_ground", "velocity", "angular_velocity"});
   if (table.key == "world") {
     table.refuse("joints use this name for the ground. Give the body another.");
   }
@@ -109,6 +121,7 @@ Body read_body(const Entry& table, const std::filesystem::path& folder) {
     body.pose = body.path.front().pose;
   }
   read_mass(table, body);
+  read_first_motion(table, body);
   if (const Entry* tool = table.find("tool")) {
     if (body.shapes.empty()) {
       tool->refuse("a tool needs plates to move soil with. Give the body shapes.");

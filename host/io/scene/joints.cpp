@@ -128,7 +128,7 @@ bool has_axis(const Joint& joint) {
 
 Joint read_joint(const Entry& table, std::span<const Body> bodies) {
   table.allow_keys({"type", "parent", "child", "anchor", "axis", "range", "range_deg", "motor",
-                    "follows", "child_anchor", "bore", "rod", "pressure", "flow"});
+                    "follows", "child_anchor", "bore", "rod", "pressure", "flow", "spring"});
   const std::vector<std::string> types{"hinge", "prismatic", "ball", "lock", "cylinder"};
   Joint joint;
   joint.name = table.key;
@@ -152,8 +152,10 @@ Joint read_joint(const Entry& table, std::span<const Body> bodies) {
     if (const Entry* motor = table.find("motor")) {
       joint.motor = read_motor(*motor);
     }
+    if (const Entry* spring = table.find("spring")) joint.spring = read_spring(*spring);
   } else {
-    refuse_keys(table, {"range", "range_deg", "motor"}, "a hinge, a prismatic joint or a cylinder");
+    refuse_keys(table, {"range", "range_deg", "motor", "spring"},
+                "a hinge, a prismatic joint or a cylinder");
   }
   if (joint.type == JointType::cylinder) {
     read_cylinder(table, child, joint);

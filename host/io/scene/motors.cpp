@@ -66,4 +66,20 @@ Motor read_motor(const Entry& table) {
   return motor;
 }
 
+Spring read_spring(const Entry& table) {
+  table.allow_keys({"stiffness", "damping", "effort", "rest"});
+  const auto read = [&](const char* key, const Allowed& values) {
+    const Entry* entry = table.find(key);
+    return entry != nullptr ? read_schedule(*entry, values) : std::vector<Setpoint>();
+  };
+  Spring spring{read("stiffness", {0, greatest_effort, "N/m or N m/rad"}),
+                read("damping", {0, greatest_effort, "N s/m or N m s/rad"}),
+                read("effort", {-greatest_effort, greatest_effort, any_effort.unit}),
+                read("rest", {-1e6, 1e6, "m or rad"})};
+  if (spring.stiffness.empty() && spring.damping.empty() && spring.effort.empty()) {
+    table.refuse("it does nothing. Give it a stiffness, a damping or an effort.");
+  }
+  return spring;
+}
+
 }  // namespace berm

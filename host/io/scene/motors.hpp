@@ -1,4 +1,4 @@
-// Reads a motor, and the schedules that command motors and engines.
+// Reads a motor or a spring, and the schedules that command motors and engines.
 #pragma once
 
 #include <vector>
@@ -16,5 +16,7 @@ std::vector<Setpoint> read_schedule(const Entry& entry, const Allowed& values);
 
 /// A table with one command (`speed`, `position` or `effort`) and any limits and delays.
 Motor read_motor(const Entry& table);
+
+Spring read_spring(const Entry& table);
 
 }  // namespace berm

@@ -30,6 +30,8 @@ class Fault(IntEnum):
     """A meshfree solid turned inside out."""
     SOLID_UNBALANCED = 7
     """The step of a meshfree solid did not converge."""
+    LOOP_OPEN = 8
+    """In joint coordinates, a loop of joints could not be closed."""
 
 
 class Signals(ABC):

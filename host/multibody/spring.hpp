@@ -1,0 +1,13 @@
+// The row of a joint's spring and damper.
+#pragma once
+
+#include "host/multibody/problem.hpp"
+#include "host/multibody/state.hpp"
+
+namespace berm::multibody {
+
+/// For the step that starts at `time`. `start` is the joint's own.
+void pose_spring(const Spring& spring, const JointReading& reading, double start, double time,
+                 double step, Row& row);
+
+}  // namespace berm::multibody
