@@ -178,7 +178,7 @@ double footing_pressure(const SolidMaterial& material, int cells, const BackendO
   const SolidSettings settings{.step = crossing_time(material, 1), .tolerance = 1e-5};
   SpecimenPlan plan = slice_of(lattice, material, settings);
   for (int i = 0; i < lattice.size(); ++i) {
-    const Eigen::Array3i node = lattice.node_of(i);
+    const Eigen::Array3i& node = lattice.node_of(i);
     if (node.x() > cells || node.z() < 3 * cells) continue;
     hold_along(Vector3::UnitZ(), plan.points[i]);
     plan.points[i].driven = 1;

@@ -89,8 +89,11 @@ BERM_FN Float3 push_on(const SolidView& s, int i) {
   }
   const bool loaded = dot(last, last) > 1e-30F;
   if (loaded) last = unit(last);
-  const Float3 area = load<float>(s.points, i).area;
-  if (length(area) < s.sites[i].area / 2) {
+  const SolidPoint point = load<float>(s.points, i);
+  // A patch's sides are no surface. Taken for one, its rim would be a kerb.
+  const bool is_rim = s.parts[s.sites[i].part].is_free == 0 && trace(point.freedom) < 2.5F;
+  const Float3 area = is_rim ? Float3{0, 0, larger(point.area.z, 0.0F)} : point.area;
+  if (length(area) < s.sites[i].area / 4) {
     return loaded || s.contact_counts[i] == 0 ? last : s.contacts[i * slots_per_site].normal;
   }
   const Slopes<float> shape = slopes_at<float>(s.near, displacements_of(s), i);
@@ -101,6 +104,17 @@ BERM_FN Float3 push_on(const SolidView& s, int i) {
 /// A point that bears on a shape is a little inside it. There it could come out on the far side of
 /// a thin plate, or catch in the seam between two links or on the edge of a sliding block. So it
 /// sees the shapes from further back, which gives the same gap to a flat face.
+BERM_FN Distance seen_from_behind(const MovingShape& shape, const Float3& point, const Float3& push,
+                                  float depth) {
+  const Distance own = distance_to(shape, point);
+  const bool is_clear = own.distance > 0 && dot(own.normal, push) > 0.5F;
+  if (is_clear || dot(push, push) == 0) return own;
+  Distance to = distance_to(shape, fused(push, depth, point));
+  if (!(to.distance > 0 && dot(to.normal, push) > 0)) return own;  // The shape is behind it.
+  to.distance -= depth * dot(push, to.normal);
+  return to;
+}
+
 BERM_FN void touch_shapes(const SolidView& s, const SiteProbe& probe, NearestContacts& found) {
   constexpr float least_lifting = 0.1F;  // Of a normal, upwards.
   const SolidPart& part = s.parts[s.sites[probe.site].part];
@@ -112,13 +126,7 @@ BERM_FN void touch_shapes(const SolidView& s, const SiteProbe& probe, NearestCon
     const MovingShape& shape = s.shapes[index];
     if (!has_push) push = push_on(s, probe.site);
     has_push = true;
-    const Float3 back = push * (backing * part.spacing);
-    Distance to = distance_to(shape, probe.position + back);
-    if (to.distance > 0 && dot(to.normal, push) > 0) {
-      to.distance -= dot(back, to.normal);
-    } else if (dot(push, push) > 0) {
-      to = distance_to(shape, probe.position);  // The shape is behind it.
-    }
+    const Distance to = seen_from_behind(shape, probe.position, push, backing * part.spacing);
     const bool lifts = to.normal.z > least_lifting && part.is_free == 0;
     if (lifts && load<float>(s.states, probe.site).relaxed_roughness.z > most_lift) return;
     const SolidContact contact{index, none, {}, to.normal, to.distance, {}};

@@ -146,7 +146,9 @@ void Coupling::add_rows(const Instant& now, JointState& state, Problem& problem)
   if (now.exact) travel.drift = 0;
   if (joint_->spring) {
     Row& row = add_rate_row(travel, 1, problem);
-    pose_spring(*joint_->spring, state.reading, joint_->start, now.time, now.step, row);
+    const double mobility = problem.movers[travel.movers[0]].mobility(travel.jacobian[0]) +
+                            problem.movers[travel.movers[1]].mobility(travel.jacobian[1]);
+    pose_spring(*joint_->spring, state.reading, joint_->start, now.time, now.step, mobility, row);
     row.target -= travel.drift;
   }
   if (joint_->motor) {

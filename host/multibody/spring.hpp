@@ -6,8 +6,8 @@
 
 namespace berm::multibody {
 
-/// For the step that starts at `time`. `start` is the joint's own.
+/// For the step that starts at `time`. `start` is the joint's own, and `mobility` the row's.
 void pose_spring(const Spring& spring, const JointReading& reading, double start, double time,
-                 double step, Row& row);
+                 double step, double mobility, Row& row);
 
 }  // namespace berm::multibody

@@ -41,6 +41,7 @@ TEST(ReducedMachines, AnswerImpulsesAsTheirJointsRowsWould) {
     machines.begin_step(simulation.time(), nothing);
     machines.predict();
     std::vector<multibody::Handle> handles;
+    handles.reserve(6 * model.bodies.size());
     for (int port = 0; port < 6 * std::ssize(model.bodies); ++port) {
       handles.push_back({port / 6, multibody::Vector6::Unit(port % 6)});
     }

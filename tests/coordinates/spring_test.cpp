@@ -50,6 +50,18 @@ TEST(Spring, FarTooStiffForTheStepStillBearsItsLoad) {
   }
 }
 
+TEST(Spring, SwingsNoWiderThanItWasPulledAtAnyStiffness) {
+  for (const char* stiffness : {"1e2", "3e3", "1e4", "1e5", "1e8"}) {
+    Batch simulation = start(in_coordinates(
+        "bodies", level_slide, 60,
+        {std::string("joint.slide.spring={ rest = 0.05, stiffness = ") + stiffness + " }"}));
+    for (int step = 0; step < 60; ++step) {
+      bench::advance(simulation);
+      ASSERT_NEAR(simulation.joint(0, 0).position, 0.05, 0.051) << stiffness;
+    }
+  }
+}
+
 TEST(Spring, PushesAgainstItsDamperAndThenFollowsARamp) {
   for (const char* kind : both_coordinates) {
     Batch simulation = start(

@@ -91,6 +91,27 @@ TEST(SolidGround, HoldsABodyOnASlopeByFriction) {
   EXPECT_NEAR(slide("0.1"), (3 - 0.1 * 9) * 0.4, 0.04);
 }
 
+TEST(SolidGround, HasNoKerbAtAPatchsRim) {
+  for (const double clearance : {1e-3, 5e-3}) {
+    Model model = bench::on_solid(soft_clay, R"(
+      size = [4.0, 1.0]
+      depth = 0.3
+      [body.sledge]
+      shapes = [{ box = [0.5, 0.5, 0.2] }]
+      path = [{ time = 0, position = [-0.8, 0, 0.1] }, { time = 1, position = [-0.3, 0, 0.1] }]
+      [patch.soft]
+      region = [[-0.5, -0.5], [0.7, 0.5]])");
+    Body& sledge = model.bodies[0];
+    sledge.pose.position.z() += clearance;
+    for (Keyframe& key : sledge.path) key.pose.position.z() += clearance;
+    Batch simulation = start(model);
+    while (simulation.time() < 1) {
+      bench::advance(simulation);
+      ASSERT_EQ(simulation.body(0, 0).soil_force.norm(), 0) << clearance;
+    }
+  }
+}
+
 TEST(SolidGround, HoldsABuriedRock) {
   Batch simulation = start(
       on_clay("[body.rock]\nmass = 40\nposition = [0, 0, -0.2]\nshapes = [{ sphere = 0.15 }]"));

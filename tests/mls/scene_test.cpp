@@ -76,6 +76,16 @@ TEST(SolidScenes, AMistakeIsRefusedWithItsKeyAndTheReason) {
   }
 }
 
+TEST(SolidScenes, WarnOfABlockThatIsBuriedOrCannotStand) {
+  const auto warnings = [](const std::string& keys) {
+    return on_clay("[solid.a]\nbox = [0.4, 0.4, 0.4]\n" + keys).warnings;
+  };
+  EXPECT_THAT(warnings("position = [0, 0, 0.2]"), testing::IsEmpty());
+  EXPECT_THAT(warnings(""), testing::ElementsAre(HasSubstr("0.20 m into the ground")));
+  EXPECT_THAT(warnings("position = [0, 0, 0.2]\nsoil = 'sand-1'"),
+              testing::ElementsAre(HasSubstr("too little cohesion")));
+}
+
 TEST(SolidScenes, GroundEndsWhereItsSurveyHasNoData) {
   const Scratch folder;
   std::string grid =

@@ -27,6 +27,7 @@ struct SparseLibrary {
   void* library =
       dlopen(("libcusparse.so." + std::to_string(CUSPARSE_VER_MAJOR)).c_str(), RTLD_NOW);
   bool whole = true;
+  // NOLINTBEGIN(readability-identifier-naming, bugprone-macro-parentheses): cuSPARSE's own names.
 #define BERM_FIND(name) decltype(&::name) name = find<decltype(::name)>(nullptr, #name)
   BERM_FIND(cusparseGetErrorString);
   BERM_FIND(cusparseCreate);
@@ -40,6 +41,7 @@ struct SparseLibrary {
   BERM_FIND(cusparseSpMV_bufferSize);
   BERM_FIND(cusparseSpMV);
 #undef BERM_FIND
+  // NOLINTEND(readability-identifier-naming, bugprone-macro-parentheses)
 };
 
 const SparseLibrary& sparse_library() {

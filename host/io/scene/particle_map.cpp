@@ -54,6 +54,7 @@ void ParticleMap::apply(double friction_angle, double bulk_cohesion,
 }
 
 std::string ParticleMap::doubt_of(const Soil& soil) const {
+  if (soil.yielding == Yielding::never) return "";
   if (soil.friction_angle < least_angle - friction_angle_tolerance_deg * one_degree) {
     return fmt::format(
         "even frictionless particles interlock at {:.0f}°, so where the soil is particles it has "

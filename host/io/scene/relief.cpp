@@ -51,7 +51,7 @@ Relief read_relief(const Entry& table, const Model& model) {
     relief.wavelength = roughness->require("wavelength", "2.0")
                             .number({least_voxels_per_wavelength * terrain.resolution, 1e5, "m"});
     // At this height the slopes' own root mean square passes 45°.
-    const double highest = relief.wavelength / 6;
+    const double highest = relief.wavelength / 6 * (1 + 1e-12);  // 0.6 / 6 is under 0.1.
     relief.height = roughness->require("height", "0.03").number({0, highest, "m"});
     roughness->read("pattern", {-1e15, 1e15}, relief.pattern);
   }

@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "host/io/scene/earthworks.hpp"
 #include "host/io/scene/placement.hpp"
@@ -38,10 +40,13 @@ ColumnRange read_patch_columns(const Entry& region, const Model& model) {
   const ColumnRange columns{border(0, 0, map.x0, map.x1), border(0, 1, map.y0, map.y1),
                             border(1, 0, map.x0, map.x1), border(1, 1, map.y0, map.y1)};
   if (column_count(columns) == 0) {
+    const auto at = [&](int axis, int column) {
+      return model.origin[axis] + column * terrain.resolution;
+    };
     region.refuse(fmt::format(
-        "it holds no column of the map. Give its south-west corner and then its north-east one, as "
-        "in {}.",
-        example));
+        "it holds no column of the map. Give its south-west corner and then its north-east one, "
+        "within x {:.2f} to {:.2f} and y {:.2f} to {:.2f}.",
+        at(0, map.x0), at(0, map.x1), at(1, map.y0), at(1, map.y1)));
   }
   for (const SolidPatch& other : terrain.patches) {
     const ColumnRange& taken = other.columns;
@@ -105,6 +110,35 @@ void check_materials(const Entry& scene, const Entry& user, const PerSoil& share
   }
 }
 
+void warn_of_doubts(const Entry& table, const FreeSolid& solid, Model& model) {
+  const auto warn = [&](std::string_view doubt) {
+    model.warnings.push_back(fmt::format("{}: {}: {}", table.place, table.path, doubt));
+  };
+  const double height =
+      2 * solid.pose.rotation.toRotationMatrix().row(2).cwiseAbs().dot(solid.half_size);
+  const Vector3& middle = solid.pose.position;
+  const double sunk =
+      survey_height(model.terrain.survey, middle.x(), middle.y()) - (middle.z() - height / 2);
+  if (sunk > solid.resolution) {
+    warn(fmt::format(
+        "it starts {:.2f} m into the ground, and will be pushed out. Its position is that "
+        "of its middle: raise it.",
+        sunk));
+  }
+  const SolidMaterial material = material_of(model, solid.shares, solid.is_loose);
+  const double standing = 4 * material.cohesion *
+                          std::tan(std::numbers::pi / 4 + material.friction_angle / 2) /
+                          (material.density * model.simulation.gravity.norm());
+  const bool is_held =
+      std::ranges::any_of(solid.holds, [](Hold hold) { return hold != Hold::free; });
+  if (material.yielding != Yielding::never && !is_held && standing < height / 2) {
+    warn(
+        "it has too little cohesion to stand, and a meshfree solid that flows far may stop its "
+        "world. "
+        "For soil that pours, use [loose.NAME] in multiscale ground.");
+  }
+}
+
 PerSoil soils_of_ground(const Terrain& terrain) {
   PerSoil used{1};
   for (const Stratum& stratum : terrain.strata) {
@@ -154,6 +188,7 @@ void read_solids(const Entry& scene, const Entry& terrain, Model& model) {
   for (const Entry& table : named_tables(scene, "solid", most_free_solids)) {
     const FreeSolid& solid = model.solids.emplace_back(read_free_solid(scene, table, model));
     check(table, nodes_of(solid), solid.shares);
+    warn_of_doubts(table, solid, model);
   }
   if (ground.method != SoilMethod::mls) return;
   if (ground.patches.empty()) add_patch(*terrain.find("model"), whole);
@@ -161,7 +196,9 @@ void read_solids(const Entry& scene, const Entry& terrain, Model& model) {
     const double grip = std::tan(material_of(model, loose.shares, true).friction_angle);
     model.solids.push_back(
         {loose.name, loose.half_size, loose.pose, loose.shares, ground.resolution, grip, true});
-    check(*scene.find("loose")->find(loose.name), nodes_of(model.solids.back()), loose.shares);
+    const Entry& table = *scene.find("loose")->find(loose.name);
+    check(table, nodes_of(model.solids.back()), loose.shares);
+    warn_of_doubts(table, model.solids.back(), model);
   }
 }
 

@@ -30,7 +30,7 @@ double closeness_of(const Eigen::Array3i& offset) {
 }
 
 void list_lattice_neighbours(const Lattice& lattice, int particle, std::vector<int>& neighbours) {
-  const Eigen::Array3i node = lattice.node_of(particle);
+  const Eigen::Array3i& node = lattice.node_of(particle);
   for (int k = 0; k < 125; ++k) {
     const Eigen::Array3i offset(k % 5 - 2, k / 5 % 5 - 2, k / 25 - 2);
     const int other = closeness_of(offset) > 0 ? lattice.index_of(node + offset) : Lattice::absent;

@@ -55,7 +55,8 @@ void settle_patches(const Model& model, SoilCommons& commons, Spread spread, Sol
       specimen.advance(loads);
       if (specimen.report().max_speed < settings.tolerance) break;
     }
-  } catch (const SolidFailure&) {  // The run's own first steps will say what is wrong.
+  } catch (const SolidFailure&) {  // NOLINT(bugprone-empty-catch)
+    // The run's own first steps will say what is wrong.
   }
   std::copy_n(specimen.states().begin(), count, plan.states.begin());
 }

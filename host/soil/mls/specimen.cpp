@@ -20,10 +20,12 @@ std::string describe_solid_fault(SolidFault fault, const Vector3& place) {
       fmt::format("({:.3f}, {:.3f}, {:.3f})", place.x(), place.y(), place.z());
   if (fault == SolidFault::inverted) {
     return "the solid turned inside out at " + where +
-           ". It cannot be cut or crushed flat: load it less, or dig in multiscale ground.";
+           ". It cannot be cut or crushed flat: load it less, raise its modulus, or dig in "
+           "multiscale ground.";
   }
   return "the solid found no balance at " + where +
-         ". Raise simulation.steps_per_second, or simulation.solid_iterations.";
+         ". Raise simulation.steps_per_second, or simulation.solid_iterations. Soil that flows far "
+         "belongs in the multiscale model.";
 }
 
 SolidSpecimen::SolidSpecimen(const SpecimenPlan& plan, const BackendOptions& backend)
