@@ -33,11 +33,6 @@ struct NeighbourList {
     count += hit ? 1 : 0;
   }
 
-  /// The next particle's, empty.
-  [[nodiscard]] BERM_METHOD NeighbourList next() const {
-    return {entries, first + room + neighbour_slack, room, 0};
-  }
-
   template <class L>
   BERM_METHOD void offer_lanes(unsigned hits, int first_entry) {
     count += write_set_lanes<L>(hits, first_entry, &entries[first + smaller(count, room)]);
@@ -120,6 +115,48 @@ BERM_STAGE void list_shape_near(Team& team, const World& w, int s, int i, float 
   });
 }
 
+/// Starts the lists of the particles from `first` to `end`, and leaves their counts in `marks`.
+/// Returns the greatest. `free` has a bit for each that is not frozen.
+template <class L>
+BERM_INLINE int list_pairs(const World& w, const CellGrid grid, const Vec3<L>& centres,
+                           unsigned free, int first, int end) {
+  constexpr int lanes = lane_width<L>;
+  static_assert(lanes <= neighbour_slack && lanes <= idle_particles);
+  const Balls now(w.balls, 0);
+  const Balls later(w.balls, 1);
+  const Span<int> starts = w.cell_starts;
+  int entries[lanes];
+  entries_of(grid, centres, entries);
+  CellSearch<L, true> searches[lanes];
+  const auto each = [&](auto&& step) BERM_LAMBDA {
+    BERM_KEEP_LOOP
+    for (int i = first; i < end; ++i) step(searches[i - first], i);
+  };
+  each([&](auto& search, int i) BERM_LAMBDA { search.find_runs(grid, starts, i, entries[i - first]); });
+  each([&](auto& search, int i) BERM_LAMBDA {
+    const BallTest<L> balls(now, later, i);
+    search.test_runs([&](int from) BERM_LAMBDA { return balls.hits(from); });
+  });
+  int longest = 0;
+  const NeighbourList lists = neighbour_list(w, 0);
+  each([&, marks = w.marks, particles = w.particles](const auto& search, int i) BERM_LAMBDA {
+    NeighbourList list{lists.entries, i * (lists.room + neighbour_slack), lists.room, 0};
+    const auto test = [&](int from) BERM_LAMBDA { return BallTest<L>(now, later, i).hits(from); };
+    if ((free >> (i - first) & 1U) != 0) {
+      search.take_hits(grid, starts, test,
+                       [&](int from, unsigned hits) BERM_LAMBDA { list.offer_lanes<L>(hits, from); });
+      particles[i].touches = 0;
+    } else {
+      // Two frozen grains have no contact.
+      search.take_hits(grid, starts, test, [&](int from, unsigned hits) BERM_LAMBDA {
+        list.offer_lanes<L>(hits & lane_bits(load_quads<L>(w.motions, from).scalar != 0.0F), from);
+      });
+    }
+    longest = larger(longest, marks[i] = list.count);
+  });
+  return longest;
+}
+
 /// Lists all that is near the particles from `first` to `end`, which are a vector's worth at most,
 /// and leaves their counts in `marks`. Returns the greatest.
 template <class L, class Team>
@@ -130,31 +167,7 @@ BERM_STAGE int list_neighbours(Team& team, const World& w, const CellGrid& grid,
   const Quad<L> motions = load_quads<L>(w.motions, first);
   const L ranges = boundary_range(spheres.scalar, motions.vector, rules.contact.step);
   const unsigned free = lane_bits(motions.scalar != 0.0F) & lanes_before<L>(first, end);
-  int longest = 0;
-  static_assert(lane_width<L> <= neighbour_slack && lane_width<L> <= idle_particles);
-  const Balls now(w.balls, 0);
-  const Balls later(w.balls, 1);
-  const CellGrid cells = grid;  // No store can be thought to change a copy.
-  const Span<int> starts = w.cell_starts;
-  NeighbourList list = neighbour_list(w, first);
-  int entries[lane_width<L>];
-  entries_of(cells, spheres.vector, entries);
-  for (int i = first; i < end; ++i, list = list.next()) {
-    const BallTest<L> balls(now, later, i);
-    const auto test = [&](int from) BERM_LAMBDA { return balls.hits(from); };
-    const auto take = [&](int from, unsigned hits) BERM_LAMBDA { list.offer_lanes<L>(hits, from); };
-    if ((free >> (i - first) & 1U) != 0) {
-      search_cells<L, true>(cells, starts, i, entries[i - first], test, take);
-      w.particles[i].touches = 0;
-    } else {
-      // Two frozen grains have no contact.
-      const auto test_free = [&](int from) BERM_LAMBDA {
-        return test(from) & lane_bits(load_quads<L>(w.motions, from).scalar != 0.0F);
-      };
-      search_cells<L, true>(cells, starts, i, entries[i - first], test_free, take);
-    }
-    longest = larger(longest, w.marks[i] = list.count);
-  }
+  int longest = list_pairs<L>(w, grid, spheres.vector, free, first, end);
   const auto extend = [&](int i, auto&& add) BERM_LAMBDA {
     NeighbourList own = neighbour_list(w, i);
     own.count = w.marks[i];

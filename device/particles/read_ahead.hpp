@@ -38,9 +38,8 @@ class RowStream {
   /// Turns to what lies ahead of `row`.
   BERM_METHOD void follow(int row) {
     if constexpr (Active) {
-      const RowGroup<L> group = ahead(row, rows_ahead);
-      next_ = reinterpret_cast<const char*>(&group.block) +
-              group.lane * (sizeof(RowBlock) / rows_per_block);
+      next_ = reinterpret_cast<const char*>(&ahead(row, rows_ahead)) +
+              lane_ahead(row) * (sizeof(RowBlock) / rows_per_block);
     }
   }
 
@@ -58,14 +57,13 @@ class RowStream {
   /// Only for the lines that tell whether a row bears a load.
   BERM_METHOD void ask_for_open_rows(int row) const {
     if constexpr (Active) {
-      const RowGroup<L> group = ahead(row, open_rows_ahead);
-      const RowBlock& block = group.block;
-      if (group.lane == 0) {
+      const RowBlock& block = ahead(row, open_rows_ahead);
+      if (lane_ahead(row) == 0) {
         __builtin_prefetch(block.a, 0, hint);
         __builtin_prefetch(block.b, 0, hint);
         for (int field = 0; field < 3; ++field) __builtin_prefetch(block.row[field], 0, hint);
       }
-      if (group.lane + lane_width<L> == rows_per_block) {
+      if (lane_ahead(row) + lane_width<L> == rows_per_block) {
         for (int field = 5; field < 8; ++field) __builtin_prefetch(block.row[field], 0, hint);
         __builtin_prefetch(block.row[10], 0, hint);
         __builtin_prefetch(block.impulse[0], 0, hint);
@@ -76,9 +74,10 @@ class RowStream {
   /// Of each row's b. Its a follows the last row's, and needs no asking.
   BERM_METHOD void ask_for_motions(int row) const {
     if constexpr (Active) {
-      const RowGroup<L> group = ahead(row, motions_ahead);
+      const RecordIndex* b = ahead(row, motions_ahead).b + lane_ahead(row);
+      const QuadField<Motion> motions{sweep_.arrays.motions, 0};
       for (int i = 0; i < lane_width<L>; ++i) {
-        __builtin_prefetch(&sweep_.arrays.motions[group.block.b[group.lane + i]], 0, outer_cache);
+        __builtin_prefetch(&motions[b[i]], 0, outer_cache);
       }
     }
   }
@@ -87,8 +86,11 @@ class RowStream {
   /// Wider vectors also read ahead through beds that the outer cache could keep.
   static constexpr int hint = lane_width<L> == 8 ? used_once : outer_cache;
 
-  [[nodiscard]] BERM_METHOD RowGroup<L> ahead(int row, int blocks) const {
-    return group_at<L>(sweep_.arrays, smaller(row, sweep_.read_ahead_to) + blocks * rows_per_block);
+  [[nodiscard]] BERM_METHOD const RowBlock& ahead(int row, int blocks) const {
+    return sweep_.arrays.rows[quotient<rows_per_block>(smaller(row, sweep_.read_ahead_to)) + blocks];
+  }
+  [[nodiscard]] BERM_METHOD int lane_ahead(int row) const {
+    return remainder_of<rows_per_block>(smaller(row, sweep_.read_ahead_to));
   }
 
   const Sweep& sweep_;

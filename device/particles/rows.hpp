@@ -47,7 +47,7 @@ using RowOf = std::conditional_t<Stony, StoneRow<L>, ContactRow<L>>;
 template <class L, bool Boundary, bool Stony>
 BERM_INLINE RowOf<L, Stony> row_at(const RowArrays& arrays, int block, int lane) {
   RowOf<L, Stony> own;
-  load_row<L>(arrays.rows[block], lane, own);
+  load_row<L>(arrays.rows[block].row, lane, own);
   if constexpr (Stony) {
     const ArmBlock& arms = arrays.arms[block];
     own.of_a = load_turning<L>(arms.turning, lane);
@@ -72,7 +72,7 @@ BERM_INLINE void put_row(const World& w, int row, const StoneRow<L>& made) {
 
 /// The motion of each row's b. A boundary's has no inverse mass.
 template <class L, bool Boundary>
-BERM_INLINE MotionOf<L> gather_partner(const RowArrays& arrays, const int* index) {
+BERM_INLINE MotionOf<L> gather_partner(const RowArrays& arrays, const RecordIndex* index) {
   if constexpr (Boundary) {
     return {{gather<L>(arrays.points, 1, index).vector, L{}},
             {gather<L>(arrays.points, 2, index).vector, L{}}};
@@ -82,7 +82,7 @@ BERM_INLINE MotionOf<L> gather_partner(const RowArrays& arrays, const int* index
 }
 
 template <class L, bool Boundary>
-BERM_INLINE ContactPoint<L> gather_spheres(const World& w, const int* a, const int* b) {
+BERM_INLINE ContactPoint<L> gather_spheres(const World& w, const RecordIndex* a, const RecordIndex* b) {
   const Quad<L> sphere = gather<L>(w.spheres, 0, a);
   if constexpr (Boundary) {
     const Quad<L> geometry = gather<L>(w.boundary_points, 0, b);
@@ -107,7 +107,7 @@ BERM_INLINE ContactPoint<L> gather_spheres(const World& w, const int* a, const i
 }
 
 template <class L>
-BERM_INLINE Turning<L> gather_turning(const World& w, const int* stones, const Vec3<L>& arm) {
+BERM_INLINE Turning<L> gather_turning(const World& w, const RecordIndex* stones, const Vec3<L>& arm) {
   const auto about = [&](int k) BERM_LAMBDA {
     const Quad<L> axis = gather<L>(w.frames, k, stones);
     return cross(axis.vector, arm) * axis.scalar;
@@ -119,10 +119,10 @@ BERM_INLINE Turning<L> gather_turning(const World& w, const int* stones, const V
 template <class L, bool Boundary, bool Stony>
 BERM_INLINE auto gather_point(const World& w, int row) {
   const int lane = remainder_of<rows_per_block>(row);
-  const int* a = w.rows[quotient<rows_per_block>(row)].a + lane;
-  const int* b = w.rows[quotient<rows_per_block>(row)].b + lane;
+  const RecordIndex* a = w.rows[quotient<rows_per_block>(row)].a + lane;
+  const RecordIndex* b = w.rows[quotient<rows_per_block>(row)].b + lane;
   if constexpr (Stony) {
-    const int* source = w.row_links[quotient<rows_per_block>(row)].source + lane;
+    const RecordIndex* source = w.row_links[quotient<rows_per_block>(row)].source + lane;
     const Quad<L> geometry = gather<L>(w.touchpoints, 0, source);
     const Quad<L> arm = gather<L>(w.touchpoints, 1, source);
     StonePoint<L> point{gather_spheres<L, Boundary>(w, a, b), gather_turning(w, a, arm.vector), {}};
@@ -154,7 +154,7 @@ BERM_INLINE L approach_of(const StonePoint<L>& point, const Vec3<L>& closing, co
 /// What the last step left for the rows from `row` on.
 template <class L, bool Stony>
 BERM_INLINE ImpulseOf<L> gather_warm(const World& w, int row) {
-  const int* source =
+  const RecordIndex* source =
       w.row_links[quotient<rows_per_block>(row)].source + remainder_of<rows_per_block>(row);
   if constexpr (Stony) {
     return {gather<L>(w.touchpoints, 2, source), gather<L>(w.touchpoints, 3, source)};

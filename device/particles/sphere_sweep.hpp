@@ -11,14 +11,13 @@ inline constexpr int most_open_groups = 4;
 
 template <class L, bool Boundary>
 BERM_INLINE void visit_spheres(const Sweep& sweep, int row) {
-  const RowGroup<L> group = group_at<L>(sweep.arrays, row);
   SphereVisit<L, Boundary> visit;
-  visit.begin(group, sweep.arrays.motions, sweep.arrays.points, sweep.over);
-  if (!visit.is_loaded(group)) return;
-  visit.limit_friction(group);
-  visit.find_rolling(group);
-  visit.limit_rolling(group);
-  visit.end(group, sweep.arrays.motions);
+  visit.begin(group_at<L>(sweep.arrays, row), sweep.arrays.motions, sweep.arrays.points, sweep.over);
+  if (!visit.is_loaded()) return;
+  visit.limit_friction();
+  visit.find_rolling();
+  visit.limit_rolling();
+  visit.end(sweep.arrays.motions);
 }
 
 /// Of the rows from `first` to `end`, which are whole groups. Those past `loaded_end` were open in
@@ -37,24 +36,24 @@ BERM_INLINE void visit_sphere_run(const Sweep& sweep, int first, int end, int lo
       BERM_KEEP_LOOP
       for (auto* visit = visits; visit < visits + count; ++visit, row += lanes) {
         stream.ask_for_rows();
-        step(*visit, group_at<L>(arrays, row), row);
+        step(*visit, row);
       }
     };
     stream.follow(first);
-    each([&](auto& visit, const auto& group, int /*row*/) BERM_LAMBDA {
+    each([&](auto& visit, int row) BERM_LAMBDA {
       stream.ask_for_rows();
-      visit.begin(group, arrays.motions, arrays.points, sweep.over);
+      visit.begin(group_at<L>(arrays, row), arrays.motions, arrays.points, sweep.over);
     });
-    each([&](auto& visit, const auto& group, int row) BERM_LAMBDA {
+    each([&](auto& visit, int row) BERM_LAMBDA {
       stream.ask_for_motions(row);
-      visit.limit_friction(group);
+      visit.limit_friction();
     });
-    each([](auto& visit, const auto& group, int /*row*/)
-             BERM_LAMBDA { visit.find_rolling(group); });
-    each([](auto& visit, const auto& group, int /*row*/)
-             BERM_LAMBDA { visit.limit_rolling(group); });
-    each([&](auto& visit, const auto& group, int /*row*/)
-             BERM_LAMBDA { visit.end(group, arrays.motions); });
+    each([](auto& visit, int /*row*/)
+             BERM_LAMBDA { visit.find_rolling(); });
+    each([](auto& visit, int /*row*/)
+             BERM_LAMBDA { visit.limit_rolling(); });
+    each([&](auto& visit, int /*row*/)
+             BERM_LAMBDA { visit.end(arrays.motions); });
     first += count * lanes;
   }
   for (; first < end; first += lanes) {

@@ -148,13 +148,13 @@ BERM_STAGE void sum_warm_impulses(Team& team, const World& w) {
     const RowGroup<L> group = group_at<L>(arrays, row);
     const QuadField<Motion> sums{arrays.motions, 0};
     const auto own = [&] {
-      return row_at<L, boundary, Stony>(arrays, quotient<rows_per_block>(row), group.lane);
+      return row_at<L, boundary, Stony>(arrays, quotient<rows_per_block>(row), remainder_of<rows_per_block>(row));
     };
     const ContactImpulse<L> warm = group.impulse();
     const Vec3<L> push = fused(own().normal, warm.normal, warm.friction);
-    add_to_pair(push, moment_on_a(own(), push, warm), sums, group.block.a + group.lane);
+    add_to_pair(push, moment_on_a(own(), push, warm), sums, group.a());
     if constexpr (!boundary) {
-      add_to_pair<-1>(push, moment_from_b(own(), push, warm), sums, group.block.b + group.lane);
+      add_to_pair<-1>(push, moment_from_b(own(), push, warm), sums, group.b());
     }
   });
 }

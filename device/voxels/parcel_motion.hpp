@@ -77,8 +77,10 @@ BERM_FN Surroundings survey_particles(const World& w, const Parcel& parcel) {
     count += write_set_lanes<L>(hits, first, near + count);
     if (count >= room) add_listed();
   };
-  search_cells<L, false>(grid, w.cell_starts, none, entry_of(grid, parcel.position), within_a_cell,
-                         list);
+  CellSearch<L, false> search;
+  search.find_runs(grid, w.cell_starts, none, entry_of(grid, parcel.position));
+  search.test_runs(within_a_cell);
+  search.take_hits(grid, w.cell_starts, within_a_cell, list);
   add_listed();
   return found;
 }

@@ -38,13 +38,13 @@ struct ImpulseOf {
 using Impulse = ImpulseOf<float>;
 
 template <class L>
-BERM_INLINE MotionOf<L> gather_motion(Span<Motion> motions, const int* index) {
+BERM_INLINE MotionOf<L> gather_motion(Span<Motion> motions, const RecordIndex* index) {
   const QuadPair<L> pair = gather_pair<L>(motions, index);
   return {pair.first, pair.second};
 }
 
 template <class L>
-BERM_INLINE void scatter_motion(const MotionOf<L>& motion, Span<Motion> motions, const int* index) {
+BERM_INLINE void scatter_motion(const MotionOf<L>& motion, Span<Motion> motions, const RecordIndex* index) {
   scatter_pair(motion.linear, motion.angular, motions, index);
 }
 

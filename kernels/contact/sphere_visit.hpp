@@ -17,8 +17,9 @@ class SphereVisit {
   /// Finds the normal impulse, and the friction that would stop the slip.
   BERM_METHOD void begin(const RowGroup<L>& group, Span<Motion> motions, Span<BoundaryPoint> points,
                          float over) {
-    const int* a = group.block.a + group.lane;
-    const int* b = group.block.b + group.lane;
+    group_ = group;
+    const RecordIndex* a = group.a();
+    const RecordIndex* b = group.b();
     const QuadPair<L> relative = Boundary
                                      ? gather_difference<L>(QuadField<Motion>{motions, 0}, a,
                                                             QuadField<BoundaryPoint>{points, 1}, b)
@@ -40,20 +41,23 @@ class SphereVisit {
     copy_lanes<L>(push_, fused(slip, row.tangent_mass * -over, group.impulse().friction));
   }
 
-  [[nodiscard]] BERM_METHOD bool is_loaded(const RowGroup<L>& group) const {
+  [[nodiscard]] BERM_METHOD bool is_loaded() const {
+    const RowGroup<L> group = group_;
     return bears_load(group.row(), normal_, group.impulse());
   }
 
-  BERM_METHOD void limit_friction(const RowGroup<L>& group) {
+  BERM_METHOD void limit_friction() {
+    const RowGroup<L> group = group_;
     copy_lanes<L>(push_, limited(push_, (normal_ + group.row().cohesion) * group.row().friction));
   }
 
   /// Finds what those two impulses change, and the rolling impulse that would stop the roll.
-  BERM_METHOD void find_rolling(const RowGroup<L>& group) {
+  BERM_METHOD void find_rolling() {
+    const RowGroup<L> group = group_;
     const ContactRow<L> row = group.row();
     const ContactImpulse<L> before = group.impulse();
     const Vec3<L> gain = push_ - before.friction;
-    store_impulse(group.block, group.lane, ContactImpulse<L>{normal_, push_, {}}, false);
+    group.put_push(normal_, push_);
     copy_lanes<L>(push_, fused(row.normal, normal_ - before.normal, gain));
     copy_lanes<L>(twist_, cross(gain, row.normal));
     L turning = row.arm_a * inverse_moment_a_;
@@ -61,22 +65,24 @@ class SphereVisit {
     copy_lanes<L>(roll_, fused(fused(twist_, turning, roll_), -row.rolling_mass, before.rolling));
   }
 
-  BERM_METHOD void limit_rolling(const RowGroup<L>& group) {
+  BERM_METHOD void limit_rolling() {
+    const RowGroup<L> group = group_;
     const Vec3<L> rolling =
         limited(roll_, (normal_ + group.row().cohesion) * group.row().rolling_arm);
     copy_lanes<L>(roll_, rolling - group.impulse().rolling);
-    store_rolling(group.block, group.lane, rolling);
+    group.put_rolling(rolling);
   }
 
-  BERM_METHOD void end(const RowGroup<L>& group, Span<Motion> motions) const {
+  BERM_METHOD void end(Span<Motion> motions) const {
+    const RowGroup<L> group = group_;
     const QuadField<Motion> field{motions, 0};
     add_to_pair(push_ * inverse_mass_a_,
                 fused(twist_, group.row().arm_a, roll_) * inverse_moment_a_, field,
-                group.block.a + group.lane);
+group.a());
     if constexpr (!Boundary) {
       add_to_pair<-1>(push_ * group.row().inverse_mass_b,
                       fused(twist_, -group.row().arm_b, roll_) * inverse_moment_b_, field,
-                      group.block.b + group.lane);
+                  group.b());
     }
   }
 
@@ -88,6 +94,7 @@ class SphereVisit {
   Vec3<L> push_;   ///< The friction impulse, and then the change of the whole linear impulse.
   Vec3<L> twist_;  ///< The change of friction's moment, for an arm of one.
   Vec3<L> roll_;   ///< The spin of a over b's, then the rolling impulse, and then its change.
+  RowGroup<L> group_;
 };
 
 }  // namespace berm

@@ -19,6 +19,18 @@ BERM_INLINE Quad<float> advanced(const Quad<float>& quad, const Quad<float>& ste
   return {fused(step.vector, scale, quad.vector), fused(step.scalar, scale, quad.scalar)};
 }
 
+/// An index that is kept times four. An x86 address can scale a register by eight at most, and so
+/// reaches records of 32 bytes with no instruction of its own.
+struct RecordIndex {
+  unsigned fourfold;
+
+  BERM_METHOD RecordIndex& operator=(int index) {
+    fourfold = 4 * static_cast<unsigned>(index);
+    return *this;
+  }
+  BERM_METHOD operator int() const { return static_cast<int>(fourfold / 4); }
+};
+
 /// The quads at one place in each of an array's records.
 template <class Record>
 struct QuadField {
@@ -27,6 +39,15 @@ struct QuadField {
 
   BERM_METHOD Quad<float>& operator[](int index) const {
     return reinterpret_cast<Quad<float>*>(&records[index])[place];
+  }
+
+  BERM_METHOD Quad<float>& operator[](RecordIndex index) const {
+#ifdef BERM_CHECK_BOUNDS
+    static_cast<void>(records[index]);
+#endif
+    char* address = reinterpret_cast<char*>(records.data) +
+                         std::uint64_t{index.fourfold} * (sizeof(Record) / 4);
+    return reinterpret_cast<Quad<float>*>(address)[place];
   }
 };
 
@@ -43,16 +64,16 @@ BERM_INLINE Quad<Floats8> transposed(Floats8 a, Floats8 b, Floats8 c, Floats8 d)
 }
 
 /// Joins the quads of lanes 0 and 4 of `index`.
-template <class Field>
-BERM_INLINE void load_parts(Floats8& parts, const Field& field, const int* index) {
+template <class Field, class Index>
+BERM_INLINE void load_parts(Floats8& parts, const Field& field, const Index* index) {
   // A blend has four ports to go to, and an insertion one.
   const auto* high = reinterpret_cast<const __m128*>(&field[index[4]]);
   const __m128 low = _mm_load_ps(&field[index[0]].vector.x);
   parts = _mm256_blend_ps(_mm256_zextps128_ps256(low), _mm256_broadcast_ps(high), 0xF0);
 }
 
-template <class Field>
-BERM_INLINE void store_parts(Floats8 parts, const Field& field, const int* index) {
+template <class Field, class Index>
+BERM_INLINE void store_parts(Floats8 parts, const Field& field, const Index* index) {
   _mm256_storeu2_m128(&field[index[4]].vector.x, &field[index[0]].vector.x, parts);
 }
 #endif
@@ -69,8 +90,8 @@ BERM_INLINE Quad<Floats16> transposed(Floats16 a, Floats16 b, Floats16 c, Floats
           _mm512_maskz_shuffle_ps(every_lane, ab_high, cd_high, 0xEE)};
 }
 
-template <class Field>
-BERM_INLINE void load_parts(Floats16& parts, const Field& field, const int* index) {
+template <class Field, class Index>
+BERM_INLINE void load_parts(Floats16& parts, const Field& field, const Index* index) {
   Floats8 low;
   Floats8 high;
   load_parts(low, field, index);
@@ -78,8 +99,8 @@ BERM_INLINE void load_parts(Floats16& parts, const Field& field, const int* inde
   parts = __builtin_shufflevector(low, high, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
 }
 
-template <class Field>
-BERM_INLINE void store_parts(Floats16 parts, const Field& field, const int* index) {
+template <class Field, class Index>
+BERM_INLINE void store_parts(Floats16 parts, const Field& field, const Index* index) {
   store_parts(Floats8{__builtin_shufflevector(parts, parts, 0, 1, 2, 3, 4, 5, 6, 7)}, field, index);
   store_parts(Floats8{__builtin_shufflevector(parts, parts, 8, 9, 10, 11, 12, 13, 14, 15)}, field,
               index + 8);
@@ -87,8 +108,8 @@ BERM_INLINE void store_parts(Floats16 parts, const Field& field, const int* inde
 #endif
 
 /// Quad `place` of the records at `index[0 .. width)`.
-template <class L, class Record>
-BERM_INLINE Quad<L> gather(Span<Record> records, int place, const int* index) {
+template <class L, class Record, class Index>
+BERM_INLINE Quad<L> gather(Span<Record> records, int place, const Index* index) {
   const QuadField<Record> field{records, place};
   if constexpr (lane_width<L> == 1) {
     return field[*index];
@@ -105,8 +126,8 @@ BERM_INLINE Quad<L> gather(Span<Record> records, int place, const int* index) {
   }
 }
 
-template <class L, class Record>
-BERM_INLINE void scatter(const Quad<L>& quad, Span<Record> records, int place, const int* index) {
+template <class L, class Record, class Index>
+BERM_INLINE void scatter(const Quad<L>& quad, Span<Record> records, int place, const Index* index) {
   const QuadField<Record> field{records, place};
   if constexpr (lane_width<L> == 1) {
     field[*index] = quad;

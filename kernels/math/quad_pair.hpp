@@ -29,13 +29,13 @@ BERM_INLINE Quad<Floats8> transposed(Floats8 x, Floats8 y, Floats8 z) {
           _mm256_shuffle_ps(high, z, 0xFE)};
 }
 
-template <class Field>
-BERM_INLINE void load_records(Floats8& records, const Field& field, const int* index) {
+template <class Field, class Index>
+BERM_INLINE void load_records(Floats8& records, const Field& field, const Index* index) {
   records = _mm256_loadu_ps(&field[*index].vector.x);
 }
 
-template <class Field>
-BERM_INLINE void store_records(Floats8 records, const Field& field, const int* index) {
+template <class Field, class Index>
+BERM_INLINE void store_records(Floats8 records, const Field& field, const Index* index) {
   _mm256_storeu_ps(&field[*index].vector.x, records);
 }
 #endif
@@ -53,8 +53,8 @@ BERM_INLINE Quad<Floats16> transposed(Floats16 x, Floats16 y, Floats16 z) {
 }
 
 /// Joins the records of lanes 0 and 8 of `index`.
-template <class Field>
-BERM_INLINE void load_records(Floats16& records, const Field& field, const int* index) {
+template <class Field, class Index>
+BERM_INLINE void load_records(Floats16& records, const Field& field, const Index* index) {
   Floats8 low;
   Floats8 high;
   load_records(low, field, index);
@@ -62,8 +62,8 @@ BERM_INLINE void load_records(Floats16& records, const Field& field, const int* 
   records = _mm512_maskz_insertf32x8(every_lane, _mm512_castps256_ps512(low), high, 1);
 }
 
-template <class Field>
-BERM_INLINE void store_records(Floats16 records, const Field& field, const int* index) {
+template <class Field, class Index>
+BERM_INLINE void store_records(Floats16 records, const Field& field, const Index* index) {
   store_records(Floats8{__builtin_shufflevector(records, records, 0, 1, 2, 3, 4, 5, 6, 7)}, field,
                 index);
   store_records(Floats8{__builtin_shufflevector(records, records, 8, 9, 10, 11, 12, 13, 14, 15)},
@@ -79,8 +79,8 @@ BERM_INLINE Quad<L> interleaved(const Quad<L>& a, const Quad<L>& b) {
 }
 
 /// Of four lanes in each eight: their first quads in the even 128-bit parts, the second in the odd.
-template <class L, class Field>
-BERM_INLINE Quad<L> gather_half(const Field& field, const int* index) {
+template <class L, class Field, class Index>
+BERM_INLINE Quad<L> gather_half(const Field& field, const Index* index) {
   L a;
   L b;
   L c;
@@ -92,8 +92,8 @@ BERM_INLINE Quad<L> gather_half(const Field& field, const int* index) {
   return transposed(a, b, c, d);
 }
 
-template <class L, class Field>
-BERM_INLINE void scatter_half(const Quad<L>& half, const Field& field, const int* index) {
+template <class L, class Field, class Index>
+BERM_INLINE void scatter_half(const Quad<L>& half, const Field& field, const Index* index) {
   const Quad<L> records = transposed(half.vector.x, half.vector.y, half.vector.z, half.scalar);
   store_records(records.vector.x, field, index);
   store_records(records.vector.y, field, index + 1);
@@ -102,8 +102,8 @@ BERM_INLINE void scatter_half(const Quad<L>& half, const Field& field, const int
 }
 
 /// Both quads of the records at `index[0 .. width)`.
-template <class L, class Record>
-BERM_INLINE QuadPair<L> gather_pair(Span<Record> records, const int* index) {
+template <class L, class Record, class Index>
+BERM_INLINE QuadPair<L> gather_pair(Span<Record> records, const Index* index) {
   if constexpr (lane_width<L> == 1) {
     return {gather<L>(records, 0, index), gather<L>(records, 1, index)};
   } else {
@@ -114,9 +114,9 @@ BERM_INLINE QuadPair<L> gather_pair(Span<Record> records, const int* index) {
   }
 }
 
-template <class L, class Record>
+template <class L, class Record, class Index>
 BERM_INLINE void scatter_pair(const Quad<L>& first, const Quad<L>& second, Span<Record> records,
-                              const int* index) {
+                              const Index* index) {
   if constexpr (lane_width<L> == 1) {
     scatter(first, records, 0, index);
     scatter(second, records, 1, index);
@@ -138,9 +138,9 @@ BERM_INLINE L in_vectors(float value) {
 
 /// The vectors of two quads of a's records less those of b's, with the scalars of a's. Subtracting
 /// first leaves half as much to transpose.
-template <class L, class FieldA, class FieldB>
-BERM_INLINE QuadPair<L> gather_difference(const FieldA& of_a, const int* a, const FieldB& of_b,
-                                          const int* b) {
+template <class L, class FieldA, class FieldB, class Index>
+BERM_INLINE QuadPair<L> gather_difference(const FieldA& of_a, const Index* a, const FieldB& of_b,
+                                          const Index* b) {
   if constexpr (lane_width<L> == 1) {
     const Quad<float>* own = &of_a[*a];
     const Quad<float>* other = &of_b[*b];
@@ -161,9 +161,9 @@ BERM_INLINE QuadPair<L> gather_difference(const FieldA& of_a, const int* a, cons
 }
 
 /// Adds to the vectors of both quads of the records, or with a `Sign` of −1 takes from them.
-template <int Sign = 1, class L, class Field>
+template <int Sign = 1, class L, class Field, class Index>
 BERM_INLINE void add_to_pair(const Vec3<L>& first, const Vec3<L>& second, const Field& field,
-                             const int* index) {
+                             const Index* index) {
   if constexpr (lane_width<L> == 1) {
     Quad<float>* quads = &field[*index];
     quads[0] = {fused(first, float{Sign}, quads[0].vector), quads[0].scalar};

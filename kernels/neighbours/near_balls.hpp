@@ -56,42 +56,70 @@ class Balls {
   Span<float> radii_;
 };
 
-/// Calls `take(first, hits)`, with the bits of `test(first)` for the items from `first` on. It
-/// tries the 27 cells round `entry`, or for an `item` of the grid those that `visit_ahead` gives.
-/// A vector may read past the last item, and ignores what it finds there.
-template <class L, bool Ahead, class Test, class Take>
-BERM_INLINE void search_cells(const CellGrid& grid, Span<int> starts, int item, int entry,
-                              Test&& test, Take&& take) {
-  if constexpr (lane_width<L> != 1) {
-    // Nearly always, no run wraps or is longer than a vector. Trying them all before taking any
-    // keeps the processor from waiting on each in turn.
-    constexpr int runs = Ahead ? 5 : 9;
-    int firsts[runs];
-    unsigned hits[runs];
-    int longest = 0;
-    BERM_UNROLL
-    for (int k = 0; k < runs; ++k) {
-      const int* run = &starts[(entry + run_offset(grid, 9 - runs + k)) & (grid.size - 1)];
-      firsts[k] = Ahead && k == 0 ? item + 1 : run[0];
-      const int count = run[3] - firsts[k];
-      longest = larger(longest, count);
-      hits[k] = low_bits(test(firsts[k]), count);
-    }
-    if (longest <= lane_width<L>) {
+/// Searches the 27 cells round an entry, or for an item of the grid those that `visit_ahead` gives.
+/// `test(first)` has a bit for each item from `first` on that is wanted. A vector may read past the
+/// last item, and what it finds there is ignored.
+///
+/// Each of its three steps waits on the one before. So a CPU takes a step for several searches
+/// before the next.
+template <class L, bool Ahead>
+class CellSearch {
+ public:
+  BERM_METHOD void find_runs(const CellGrid& grid, Span<int> starts, int item, int entry) {
+    item_ = item;
+    entry_ = entry;
+    if constexpr (lane_width<L> != 1) {
+      int longest = 0;
       BERM_UNROLL
-      for (int k = 0; k < runs; ++k) take(firsts[k], hits[k]);
-      return;
+      for (int k = 0; k < runs; ++k) {
+        const auto place = static_cast<unsigned>(entry + run_offset(grid, 9 - runs + k));
+        const int* run = &starts[static_cast<int>(place & static_cast<unsigned>(grid.size - 1))];
+        firsts_[k] = Ahead && k == 0 ? item + 1 : run[0];
+        hits_[k] = run[3] - firsts_[k];
+        longest = larger(longest, hits_[k]);
+      }
+      longest_ = longest;
     }
   }
-  const auto visit = [&](int first, int end) {
-    visit_vectors<L>(first, end,
-                     [&](int from, unsigned open) BERM_LAMBDA { take(from, open & test(from)); });
-  };
-  if constexpr (Ahead) {
-    visit_ahead(grid, starts, item, entry, visit);
-  } else {
-    visit_around(grid, starts, entry, visit);
+
+  template <class Test>
+  BERM_METHOD void test_runs(Test&& test) {
+    if constexpr (lane_width<L> != 1) {
+      BERM_UNROLL
+      for (int k = 0; k < runs; ++k) hits_[k] = low_bits(test(firsts_[k]), hits_[k]);
+    }
   }
-}
+
+  /// Calls `take(first, hits)`.
+  template <class Test, class Take>
+  BERM_METHOD void take_hits(const CellGrid& grid, Span<int> starts, Test&& test, Take&& take) const {
+    if constexpr (lane_width<L> != 1) {
+      // Nearly always, no run wraps or is longer than a vector.
+      if (__builtin_expect(longest_ <= lane_width<L>, 1)) {
+        BERM_UNROLL
+        for (int k = 0; k < runs; ++k) take(firsts_[k], hits_[k]);
+        return;
+      }
+    }
+    const auto visit = [&](int first, int end) BERM_LAMBDA {
+      visit_vectors<L>(first, end,
+                       [&](int from, unsigned open) BERM_LAMBDA { take(from, open & test(from)); });
+    };
+    if constexpr (Ahead) {
+      visit_ahead(grid, starts, item_, entry_, visit);
+    } else {
+      visit_around(grid, starts, entry_, visit);
+    }
+  }
+
+ private:
+  static constexpr int runs = Ahead ? 5 : 9;
+
+  int item_;
+  int entry_;
+  int longest_;
+  int firsts_[runs];
+  int hits_[runs];  ///< The run's length, and then the bits.
+};
 
 }  // namespace berm
