@@ -51,16 +51,16 @@ struct WarmEnergy {
 
 /// Builds the rows from `row` on, and returns how many touch. Velocities already include `fall`.
 template <class L, bool Boundary, bool Stony, class Point>
-BERM_INLINE int build_rows(const World& w, int row, const Point& point, const Float3& fall) {
+BERM_INLINE int build_rows(const World& w, int row, const Point& point, const Float3& fall, const ContactRules& rules) {
   const int lane = remainder_of<rows_per_block>(row);
   const RowBlock& block = w.rows[quotient<rows_per_block>(row)];
-  const MotionOf<L> a = gather_motion<L>(w.motions, block.a + lane);
-  const MotionOf<L> b = gather_partner<L, Boundary>(row_arrays(w, w.motions), block.b + lane);
+  MotionOf<L> a = gather_motion<L>(w.motions, block.a + lane);
+  MotionOf<L> b = gather_partner<L, Boundary>(row_arrays(w, w.motions), block.b + lane);
   // What has no inverse mass has not fallen.
   const L fallen =
       (a.linear.scalar > 0.0F ? splat<L>(1) : L{}) - (b.linear.scalar > 0.0F ? splat<L>(1) : L{});
   const Vec3<L> closing = fused(splat<L>(fall), -fallen, a.linear.vector - b.linear.vector);
-  put_row(w, row, make_row(point, a, b, approach_of(point, closing, a, b), rules_of(w).contact));
+  put_row(w, row, make_row(point, a, b, approach_of(point, closing, a, b), rules));
   return count_not_above_zero(point.gap);
 }
 
@@ -94,7 +94,8 @@ BERM_INLINE void recall_impulses(const World& w, int row, FixedSum<L>& slope,
 /// Of `count` groups from `first` on. As in a sweep, short steps keep a processor busy.
 template <class L, bool Boundary, bool Stony, int Most>
 BERM_INLINE void prepare_rows(const World& w, int first, int count, WarmEnergy& energy) {
-  const Float3 fall = rules_of(w).gravity * rules_of(w).contact.step;
+  const ContactRules rules = rules_of(w).contact;  // No store can be thought to change a copy.
+  const Float3 fall = rules_of(w).gravity * rules.step;
   const auto each = [&](auto&& step) BERM_LAMBDA {
     BERM_KEEP_LOOP
     for (int k = 0; k < count; ++k) step(k, first + k * lane_width<L>);
@@ -102,14 +103,14 @@ BERM_INLINE void prepare_rows(const World& w, int first, int count, WarmEnergy& 
   if constexpr (Stony) {
     each([&](int /*k*/, int row) BERM_LAMBDA {
       energy.touching +=
-          build_rows<L, Boundary, true>(w, row, gather_point<L, Boundary, true>(w, row), fall);
+          build_rows<L, Boundary, true>(w, row, gather_point<L, Boundary, true>(w, row), fall, rules);
     });
   } else {
     ContactPoint<L> points[Most];
     each([&](int k, int row)
              BERM_LAMBDA { copy_lanes<L>(points[k], gather_point<L, Boundary, false>(w, row)); });
     each([&](int k, int row) BERM_LAMBDA {
-      energy.touching += build_rows<L, Boundary, false>(w, row, points[k], fall);
+      energy.touching += build_rows<L, Boundary, false>(w, row, points[k], fall, rules);
     });
   }
   FixedSum<L> slope;

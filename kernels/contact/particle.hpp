@@ -39,7 +39,8 @@ using Impulse = ImpulseOf<float>;
 
 template <class L>
 BERM_INLINE MotionOf<L> gather_motion(Span<Motion> motions, const RecordIndex* index) {
-  const QuadPair<L> pair = gather_pair<L>(motions, index);
+  // GCC keeps a constant record in memory, and would copy this one out in small pieces.
+  QuadPair<L> pair = gather_pair<L>(motions, index);
   return {pair.first, pair.second};
 }
 

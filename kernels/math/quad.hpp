@@ -45,9 +45,9 @@ struct QuadField {
 #ifdef BERM_CHECK_BOUNDS
     static_cast<void>(records[index]);
 #endif
-    char* address = reinterpret_cast<char*>(records.data) +
-                         std::uint64_t{index.fourfold} * (sizeof(Record) / 4);
-    return reinterpret_cast<Quad<float>*>(address)[place];
+    char* first = reinterpret_cast<char*>(records.data) + sizeof(Quad<float>) * place;
+    return *reinterpret_cast<Quad<float>*>(first +
+                                           std::uint64_t{index.fourfold} * (sizeof(Record) / 4));
   }
 };
 
