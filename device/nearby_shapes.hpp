@@ -33,6 +33,14 @@ BERM_INLINE bool is_near(const Bounds& box, const Float3& point, float depth, fl
   return larger(x, larger(y, z)) < range;
 }
 
+/// Never false where the last is true of a point in `other`.
+BERM_INLINE bool is_near(const Bounds& box, const Bounds& other, float range) {
+  const float x = larger(box.low.x - other.high.x, other.low.x - box.high.x);
+  const float y = larger(box.low.y - other.high.y, other.low.y - box.high.y);
+  const float z = larger(box.low.z - other.high.z, other.low.z - box.high.z);
+  return larger(x, larger(y, z)) < range;
+}
+
 /// Fills the view's `bounds` from its `shapes`: each run's box, and then those of its shapes.
 template <class Team, class View>
 BERM_STAGE void bound_shapes(Team& team, const View& w, float step) {
@@ -88,23 +96,6 @@ BERM_INLINE unsigned lanes_near(const MovingShape& shape, float step, const Vec3
   const L z = beyond(shape.axes.z, shape.extent.z);
   return lane_bits(larger(x, larger(y, z)) <
                    fused(splat<L>(shape.top_speed), splat<L>(step), ranges));
-}
-
-/// Calls `visit(s, lane)`, shape by shape, for those of the lanes in `open` that are near it.
-template <class L, class Visit>
-BERM_INLINE void visit_lanes_near_shapes(const World& w, const Vec3<L>& points, L ranges,
-                                         unsigned open, Visit&& visit) {
-  const float step = rules_of(w).contact.step;
-  for (int first = 0, run = 0; first < w.shapes.size; first += shapes_per_run, ++run) {
-    const unsigned in_run = open & lanes_near(w.bounds[first + run], points, ranges);
-    if (in_run == 0) continue;
-    for (int s = first; s < smaller(first + shapes_per_run, w.shapes.size); ++s) {
-      unsigned near = in_run & lanes_near(w.bounds[s + run + 1], points, ranges);
-      if (near == 0) continue;
-      near &= lanes_near(w.shapes[s], step, points, ranges);
-      for (; near != 0; near &= near - 1) visit(s, lowest_set_bit(near));
-    }
-  }
 }
 
 }  // namespace berm

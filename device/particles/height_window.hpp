@@ -3,7 +3,7 @@
 #pragma once
 
 #include "device/particles/cell_sort.hpp"
-#include "kernels/math/real.hpp"
+#include "kernels/math/lane_lists.hpp"
 
 namespace berm {
 
@@ -49,40 +49,46 @@ BERM_STAGE HeightWindow copy_heights(Team& team, const World& w, int particles) 
   return window;
 }
 
-/// A bit for each particle that may be off the map, or within its range of the ground. Only the
-/// first `count` are looked at.
+/// The columns under the points, as places in the window.
 template <class L>
-BERM_INLINE unsigned lanes_near_ground(const Site& site, const HeightWindow& window,
-                                       const Vec3<L>& centres, L ranges, int count) {
-  if (window.length == 0) return ~0U;
-  constexpr int lanes = lane_width<L>;
-  float x[lanes];
-  float y[lanes];
-  float tops[lanes];
-  memcpy(x, &centres.x, sizeof(x));
-  memcpy(y, &centres.y, sizeof(y));
-  int places[lanes];
-  BERM_KEEP_LOOP
-  for (int lane = 0; lane < lanes; ++lane) {
-    const int column = lane < count ? column_under(site, x[lane]) - window.x : 1;
-    const int row = lane < count ? column_under(site, y[lane]) - window.y : 1;
-    places[lane] = row * window.width + column;
-  }
-  L top;
-  for (int lane = 0; lane < lanes; ++lane) tops[lane] = to_metres(site, window.tops[places[lane]]);
-  memcpy(&top, tops, sizeof(top));
-  return ~lane_bits(centres.z - ranges > top);
+BERM_INLINE IntsOf<L> places_under(const Site& site, const HeightWindow& window,
+                                   const Vec3<L>& points) {
+  const auto along = [&](L coordinates, int first, int count) BERM_LAMBDA {
+    // A lane past the last particle may hold anything.
+    const IntsOf<L> columns = floor_to_int(coordinates * site.voxels_per_metre);
+    return clamped(columns, IntsOf<L>{} + (first + 1), IntsOf<L>{} + (first + count - 2)) - first;
+  };
+  return along(points.y, window.y, window.length) * window.width +
+         along(points.x, window.x, window.width);
 }
 
-/// Of the column under a particle, and the eight round it.
-BERM_INLINE void heights_under(const World& w, const HeightWindow& window, const Float3& centre,
-                               int (&ticks)[9]) {
-  const int x = column_under(w.surface.site, centre.x) - 1;
-  const int y = column_under(w.surface.site, centre.y) - 1;
-  if (window.length == 0) return read_heights<3>(w.surface, x, y, ticks);
-  const int first = (y - window.y) * window.width + x - window.x;
-  BERM_UNROLL
-  for (int i = 0; i < 9; ++i) ticks[i] = window.heights[first + i / 3 * window.width + i % 3];
+/// A bit for each particle that may be off the map, or within its range of the ground.
+template <class L>
+BERM_INLINE unsigned lanes_near_ground(const Site& site, const HeightWindow& window,
+                                       const Vec3<L>& centres, L ranges) {
+  if (window.length == 0) return ~0U;
+  const L tops = to_metres(site, ints_at(window.tops, places_under(site, window, centres)));
+  return ~lane_bits(centres.z - ranges > tops);
+}
+
+/// Of the column under each particle, and the eight round it.
+template <class L>
+BERM_INLINE void heights_under(const World& w, const HeightWindow& window, const Vec3<L>& centres,
+                               IntsOf<L> (&ticks)[9]) {
+  const Site& site = w.surface.site;
+  if (window.length > 0) {
+    const IntsOf<L> first = places_under(site, window, centres) - (window.width + 1);
+    BERM_UNROLL
+    for (int i = 0; i < 9; ++i) ticks[i] = ints_at(window.heights, first + (i / 3 * window.width + i % 3));
+    return;
+  }
+  for (int lane = 0; lane < lane_width<L>; ++lane) {
+    int own[9];
+    read_heights<3>(w.surface, column_under(site, lane_value(centres.x, lane)) - 1,
+                    column_under(site, lane_value(centres.y, lane)) - 1, own);
+    BERM_UNROLL
+    for (int i = 0; i < 9; ++i) set_lane(ticks[i], lane, own[i]);
+  }
 }
 
 }  // namespace berm

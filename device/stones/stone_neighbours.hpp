@@ -40,8 +40,8 @@ BERM_INLINE void visit_planes_near(const World& w, int i, Visit&& visit) {
   const float north = static_cast<float>(site.extent.y1) * site.voxel;
   int ticks[9];
   heights_under(w, {}, centre, ticks);
-  touch_ground(site, ticks, centre, range, [&](int feature, const Distance& to) {
-    visit(feature, Plane{to.normal, -to.distance});
+  touch_ground(site, ticks, centre, range, [&](int feature, unsigned near, const Distance& to) {
+    if (near != 0) visit(feature, Plane{to.normal, -to.distance});
   });
   if (rules_of(w).stones.walled == 0) return;
   const Plane walls[4] = {{{1, 0, 0}, west - centre.x},

@@ -1,8 +1,8 @@
 // Turns the lanes that pass a test into a list of indices, with no branch on any of them.
 #pragma once
 
+#include "kernels/math/int_lanes.hpp"
 #include "kernels/math/quad.hpp"
-#include "kernels/math/real.hpp"
 
 namespace berm {
 
@@ -31,6 +31,28 @@ BERM_INLINE L lane_numbers() {
 template <class L>
 BERM_INLINE unsigned lanes_before(int first, int end) {
   return (1U << static_cast<unsigned>(smaller(end - first, lane_width<L>))) - 1;
+}
+
+/// Calls `visit(lane)` for each lane that has its bit.
+template <class L, class Visit>
+BERM_INLINE void visit_lanes(unsigned bits, Visit&& visit) {
+  if constexpr (lane_width<L> == 1) {
+    if ((bits & 1U) != 0) visit(0);
+  } else {
+    for (; bits != 0; bits &= bits - 1) visit(lowest_set_bit(bits));
+  }
+}
+
+template <class L>
+BERM_INLINE float least_lane(L a) {
+  float least = lane_value(a, 0);
+  for (int lane = 1; lane < lane_width<L>; ++lane) least = smaller(least, lane_value(a, lane));
+  return least;
+}
+
+template <class L>
+BERM_INLINE float greatest_lane(L a) {
+  return -least_lane(-a);
 }
 
 /// The lowest `count` of the bits. For a count outside [0, 32), it may be any of them.

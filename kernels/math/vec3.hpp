@@ -19,6 +19,11 @@ BERM_INLINE Vec3<L> splat(const Float3& a) {
 }
 
 template <class L>
+BERM_INLINE Float3 lane_value(const Vec3<L>& a, int lane) {
+  return {lane_value(a.x, lane), lane_value(a.y, lane), lane_value(a.z, lane)};
+}
+
+template <class L>
 BERM_INLINE Vec3<L> operator+(const Vec3<L>& a, const Vec3<L>& b) {
   return {a.x + b.x, a.y + b.y, a.z + b.z};
 }
@@ -83,12 +88,14 @@ struct Rotation {
   Float3 z;
 };
 
-BERM_INLINE Float3 to_frame(const Rotation& axes, const Float3& a) {
-  return {dot(axes.x, a), dot(axes.y, a), dot(axes.z, a)};
+template <class L = float>
+BERM_INLINE Vec3<L> to_frame(const Rotation& axes, const Vec3<L>& a) {
+  return {dot(splat<L>(axes.x), a), dot(splat<L>(axes.y), a), dot(splat<L>(axes.z), a)};
 }
 
-BERM_INLINE Float3 to_world(const Rotation& axes, const Float3& a) {
-  return fused(axes.z, a.z, fused(axes.y, a.y, axes.x * a.x));
+template <class L = float>
+BERM_INLINE Vec3<L> to_world(const Rotation& axes, const Vec3<L>& a) {
+  return fused(splat<L>(axes.z), a.z, fused(splat<L>(axes.y), a.y, splat<L>(axes.x) * a.x));
 }
 
 }  // namespace berm

@@ -20,10 +20,17 @@ struct Field {
   int size_z;
 };
 
-struct Distance {
-  Float3 normal;  ///< Out of the shape.
-  float distance;
+template <class L>
+struct DistanceOf {
+  Vec3<L> normal;  ///< Out of the shape.
+  L distance;
 };
+using Distance = DistanceOf<float>;
+
+template <class L>
+BERM_INLINE Distance lane_value(const DistanceOf<L>& to, int lane) {
+  return {lane_value(to.normal, lane), lane_value(to.distance, lane)};
+}
 
 struct FieldSample {
   Float3 slope;  ///< The change of the value over a cell.

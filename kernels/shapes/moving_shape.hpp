@@ -1,7 +1,7 @@
 // A body's shape as the soil sees it: a signed distance and a velocity.
 #pragma once
 
-#include "kernels/math/scalar.hpp"
+#include "kernels/math/int_lanes.hpp"
 #include "kernels/math/vec3.hpp"
 #include "kernels/shapes/field.hpp"
 
@@ -80,6 +80,27 @@ BERM_INLINE Distance distance_to(const MovingShape& shape, const Float3& point) 
   return {to_world(shape.axes, local.normal), local.distance};
 }
 
+/// The same bits for a box, from a vector of points and with no branch.
+template <class L>
+BERM_INLINE DistanceOf<L> distances_to_box(const MovingShape& shape, const Vec3<L>& points) {
+  const Vec3<L> p = to_frame(shape.axes, points - splat<L>(shape.position));
+  const Float3& half = shape.half_size;
+  const Vec3<L> over{magnitude(p.x) - half.x, magnitude(p.y) - half.y, magnitude(p.z) - half.z};
+  const L deepest = larger(over.x, larger(over.y, over.z));
+  const auto beyond = [](L by, L side) BERM_LAMBDA { return with_sign_of(larger(by, L{}), side); };
+  const Vec3<L> away{beyond(over.x, p.x), beyond(over.y, p.y), beyond(over.z, p.z)};
+  const L distance = length(away);
+  const auto outside = deepest > 1e-9F;
+  const auto part = [&](L of_away, auto is_nearest, L side) BERM_LAMBDA {
+    const L sign = side < 0.0F ? splat<L>(-1) : splat<L>(1);
+    return outside ? of_away * (1.0F / distance) : (is_nearest ? sign : L{});
+  };
+  const Vec3<L> normal{part(away.x, over.x == deepest, p.x),
+                       part(away.y, over.x != deepest && over.y == deepest, p.y),
+                       part(away.z, over.x != deepest && over.y != deepest, p.z)};
+  return {to_world(shape.axes, normal), outside ? distance : deepest};
+}
+
 /// A quick test that never wrongly says no.
 BERM_INLINE bool may_be_within(const MovingShape& shape, const Float3& point, float distance) {
   const Float3 p = to_frame(shape.axes, point - shape.position);
@@ -88,8 +109,9 @@ BERM_INLINE bool may_be_within(const MovingShape& shape, const Float3& point, fl
          distance;
 }
 
-BERM_INLINE Float3 velocity_at(const MovingShape& shape, const Float3& point) {
-  return shape.velocity + cross(shape.spin, point - shape.position);
+template <class L = float>
+BERM_INLINE Vec3<L> velocity_at(const MovingShape& shape, const Vec3<L>& point) {
+  return splat<L>(shape.velocity) + cross(splat<L>(shape.spin), point - splat<L>(shape.position));
 }
 
 }  // namespace berm

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "kernels/math/span.hpp"
+#include "kernels/math/int_lanes.hpp"
 #include "kernels/math/vec3.hpp"
 #include "kernels/voxel/blend.hpp"
 
@@ -64,6 +64,12 @@ struct Site {
 BERM_INLINE float to_metres(const Site& site, int ticks) {
   return static_cast<float>(ticks) * (site.voxel * (1.0F / ticks_per_voxel));
 }
+
+#ifdef BERM_HAS_LANES_8
+BERM_INLINE Floats8 to_metres(const Site& site, Ints8 ticks) {
+  return to_float(ticks) * to_metres(site, 1);
+}
+#endif
 
 BERM_INLINE int to_ticks(const Site& site, float metres) {
   return floor_to_int(fused(metres, site.voxels_per_metre * ticks_per_voxel, 0.5F));

@@ -200,19 +200,21 @@ BERM_INLINE void read_heights(const Surface& surface, int x, int y, int (&height
 }
 
 /// The ground at a point, between the column centres.
-struct GroundPoint {
+template <class L>
+struct GroundPointOf {
   bool exists;
-  float height;
-  float slope_x;
-  float slope_y;
+  L height;
+  L slope_x;
+  L slope_y;
 };
+using GroundPoint = GroundPointOf<float>;
 
 /// Bilinear between four heights in metres (south-west, south-east, north-west, north-east).
-BERM_INLINE GroundPoint between(float sw, float se, float nw, float ne, float u, float v,
-                                float voxels_per_metre) {
-  const float south = fused(se - sw, u, sw);
-  const float north = fused(ne - nw, u, nw);
-  const float rise_x = fused((ne - nw) - (se - sw), v, se - sw);
+template <class L>
+BERM_INLINE GroundPointOf<L> between(L sw, L se, L nw, L ne, L u, L v, float voxels_per_metre) {
+  const L south = fused(se - sw, u, sw);
+  const L north = fused(ne - nw, u, nw);
+  const L rise_x = fused((ne - nw) - (se - sw), v, se - sw);
   return {true, fused(north - south, v, south), rise_x * voxels_per_metre,
           (north - south) * voxels_per_metre};
 }
