@@ -93,17 +93,7 @@ BERM_STAGE bool find_contacts(Team& team, const World& w) {
   fits &= has_room(team, w, Buffer::contacts, contacts);
   if (!fits) return false;
 
-  team.for_each(particles,
-                [&w, starts, fresh = w.new_contacts, lists = neighbour_list(w, 0)](int i) {
-                  const OldContacts own(w.contact_starts, w.contacts, w.particles[i].previous);
-                  int entry = i * (lists.room + neighbour_slack);
-                  int boundaries = 0;
-                  for (int c = starts[i], end = starts[i + 1]; c < end; ++c) {
-                    const int other = lists.entries[entry++];
-                    fresh[c] = other >= 0 ? pair_contact(w, own, i, other)
-                                          : boundary_contact(w, own, i, ~other, boundaries++);
-                  }
-                });
+  recall_all_contacts(team, w, particles);
   team.single([&] { work.contacts = contacts; });
   return true;
 }
