@@ -57,7 +57,7 @@ struct Contact {
 };
 
 /// A contact while it is being set up.
-struct NewContact {
+struct alignas(16) NewContact {
   int a;
   int b;  ///< A particle, or the complement of a boundary point.
   /// The slot of last step's impulse, negated if a and b have changed places. Of stones, the

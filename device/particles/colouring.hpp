@@ -55,7 +55,8 @@ BERM_STAGE bool colour_new_contacts(Team& team, const World& w) {
         return;
       }
       pair.colour = lowest_set_bit(~(w.used_colours[pair.a] | w.used_colours[pair.b]));
-      team.fetch_add(work.colour_fill[w.contacts[contact].colour = fill_of(w, pair)], 1);
+      const int fill = fill_of(w, pair);
+      w.contacts[contact] = {team.fetch_add(work.colour_fill[fill], 1), fill};
       if (pair.colour == first_boundary_colour - 1) return;
       w.used_colours[pair.a] |= 1ULL << static_cast<unsigned>(pair.colour);
       w.used_colours[pair.b] |= 1ULL << static_cast<unsigned>(pair.colour);
@@ -63,8 +64,8 @@ BERM_STAGE bool colour_new_contacts(Team& team, const World& w) {
   }
 }
 
-/// Also counts each colour's contacts in `colour_fill`, and leaves each one's place there in
-/// `contacts`.
+/// Also counts each colour's contacts in `colour_fill`, and leaves in `contacts` each one's rank
+/// and its place there.
 template <class Team>
 BERM_STAGE bool colour_contacts(Team& team, const World& w, int particles, int contacts) {
   Work& work = w.work[0];
@@ -85,7 +86,9 @@ BERM_STAGE bool colour_contacts(Team& team, const World& w, int particles, int c
       w.uncoloured[team.fetch_add(work.uncoloured[0], 1)] = c;
       return;
     }
-    team.fetch_add(work.colour_fill[kept[c].colour], 1);
+    // Any order gives the same bits. In that of the particles, which one CPU thread keeps, a
+    // stretch of rows is a part of the bed, and stays in the cache of the core that sweeps it.
+    kept[c].partner = team.fetch_add(work.colour_fill[kept[c].colour], 1);
     // A boundary sets no bit. That is quicker than a branch which cannot be predicted.
     const std::uint64_t bit = std::uint64_t{contact.b >= 0} << (contact.colour & 63);
     team.fetch_or(used[contact.a], bit);
@@ -99,7 +102,7 @@ BERM_INLINE bool is_serial(int colour) {
   return colour == first_boundary_colour - 1 || colour == colour_count - 1;
 }
 
-/// Turns the colours' counts into passes, and `colour_fill` into the next free rows.
+/// Turns the colours' counts into passes, and `colour_fill` into their first rows.
 BERM_FN void plan_passes(Work& work) {
   work.pass_count = 0;
   work.rows = 0;
@@ -153,6 +156,46 @@ BERM_STAGE void pad_passes(Team& team, const World& w, int particles, int contac
   });
 }
 
+/// Gives each contact its row, and makes it one to remember.
+template <class Team>
+BERM_STAGE void link_rows(Team& team, const World& w, int contacts) {
+  const Work& work = w.work[0];
+  const RowTables tables{w.rows, w.row_links};
+  const Span<NewContact> fresh = w.new_contacts;
+  team.for_each(contacts, [&work, tables, fresh, kept = w.contacts, features = w.boundary_features](int c) {
+    const int row = work.colour_fill[kept[c].colour] + kept[c].partner;
+    const int b = fresh[c].b;
+    const int feature = features[larger(~b, 0)];
+    kept[c].partner = b >= 0 ? b : ~feature;
+    if constexpr (Team::lanes == 1) {
+      link_row(tables, row, fresh[c], first_impulse + c);
+    } else {
+      tables.links[quotient<rows_per_block>(row)].contact[remainder_of<rows_per_block>(row)] = first_impulse + c;
+    }
+    kept[c].colour = fresh[c].colour;
+  });
+#ifdef BERM_HAS_LANES_8
+  // A vector fills in the rest. The padding is mended later, and until then may name any contact.
+  constexpr int lanes = most_list_lanes;
+  team.for_each(Team::lanes == 1 ? 0 : work.rows / lanes, [tables, fresh, contacts](int group) {
+    const int lane = remainder_of<rows_per_block>(group * lanes);
+    RowBlock& block = tables.rows[quotient<rows_per_block>(group * lanes)];
+    RowLinks& links = tables.links[quotient<rows_per_block>(group * lanes)];
+    int places[lanes];
+    for (int k = 0; k < lanes; ++k) {
+      places[k] = static_cast<int>(smaller<unsigned>(links.contact[lane + k] - first_impulse, contacts - 1));
+    }
+    Vec3<Floats8> bits = gather<Floats8>(fresh, 0, places).vector;
+    const Ints8 b = as_ints(bits.y);
+    const Ints8 source = as_ints(bits.z);
+    store_indices(block.a + lane, as_ints(bits.x));
+    store_indices(block.b + lane, larger(b, ~b));
+    store_indices(links.source + lane, larger(source, -source));
+    store_lanes(links.sign + lane, to_float(source >> 31 | 1));
+  }, default_grain / lanes);
+#endif
+}
+
 /// Colours the new contacts, gives each a row, and makes them the contacts to remember.
 template <class Team>
 BERM_STAGE bool arrange_contacts(Team& team, const World& w) {
@@ -167,29 +210,13 @@ BERM_STAGE bool arrange_contacts(Team& team, const World& w) {
     w.counters[0].contacts = contacts;
     // Order matters where rows share particles, so no atomic may choose it.
     for (int p = 0; p < work.pass_count; ++p) {
-      const Pass& pass = work.passes[p];
-      for (int c = 0, row = pass.first; is_serial(pass.colour) && c < contacts; ++c) {
-        if (w.new_contacts[c].colour != pass.colour) continue;
-        link_row({w.rows, w.row_links}, row++, w.new_contacts[c], first_impulse + c);
+      const int colour = work.passes[p].colour;
+      for (int c = 0, rank = 0; is_serial(colour) && c < contacts; ++c) {
+        if (w.new_contacts[c].colour == colour) w.contacts[c] = {rank++, 2 * colour};
       }
     }
   });
-  // Any order gives the same bits. In that of the particles, which one CPU thread keeps, a stretch
-  // of rows is a part of the bed, and stays in the cache of the core that sweeps it.
-  const Span<Contact> kept = w.contacts;
-  const auto take_row = [&team, &work, kept](int c) {
-    kept[c].partner = team.fetch_add(work.colour_fill[kept[c].colour], 1);
-  };
-  team.for_each(contacts, take_row, unshared_grain);
-  const RowTables tables{w.rows, w.row_links};
-  team.for_each(contacts,
-                [kept, tables, fresh = w.new_contacts, features = w.boundary_features](int c) {
-                  const NewContact contact = fresh[c];
-                  const int row = kept[c].partner;
-                  const int feature = features[larger(~contact.b, 0)];
-                  kept[c] = {contact.b >= 0 ? contact.b : ~feature, contact.colour};
-                  if (!is_serial(contact.colour)) link_row(tables, row, contact, first_impulse + c);
-                });
+  link_rows(team, w, contacts);
   team.for_each(particles + 1, [to = w.contact_starts, from = w.marks](int i) { to[i] = from[i]; });
   team.for_each(particles, [all = w.particles](int i) { all[i].previous = i; });
   pad_passes(team, w, w.counters[0].particles, contacts);

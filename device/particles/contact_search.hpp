@@ -1,8 +1,8 @@
 // Finds what each particle touches or nearly touches, and which of those contacts it had before.
 #pragma once
 
+#include "device/particles/contact_recall.hpp"
 #include "device/particles/ground_search.hpp"
-#include "device/particles/old_contacts.hpp"
 #include "device/particles/predicted_balls.hpp"
 #include "device/particles/shape_search.hpp"
 

@@ -8,6 +8,7 @@ namespace berm {
 
 BERM_INLINE float to_float(int a) { return static_cast<float>(a); }
 BERM_INLINE int ints_at(Span<int> values, int place) { return values[place]; }
+BERM_INLINE int lane_value(int a, int /*lane*/) { return a; }
 BERM_INLINE void set_lane(int& lanes, int /*lane*/, int value) { lanes = value; }
 BERM_INLINE float with_sign_of(float size, float sign) { return copysignf(size, sign); }
 
@@ -16,10 +17,18 @@ using Ints8 = int __attribute__((vector_size(32)));
 
 BERM_INLINE Ints8 floor_to_int(Floats8 a) { return reinterpret_cast<Ints8>(floor_to_words(a)); }
 BERM_INLINE Floats8 to_float(Ints8 a) { return __builtin_convertvector(a, Floats8); }
-BERM_INLINE Ints8 ints_at(Span<int> values, Ints8 places) {
-  return Ints8{values[places[0]], values[places[1]], values[places[2]], values[places[3]],
-               values[places[4]], values[places[5]], values[places[6]], values[places[7]]};
+BERM_INLINE Ints8 ints_at(const int* values, Ints8 places) {
+  return reinterpret_cast<Ints8>(_mm256_i32gather_epi32(values, reinterpret_cast<__m256i>(places), sizeof(int)));
 }
+BERM_INLINE Ints8 ints_at(Span<int> values, Ints8 places) { return ints_at(values.data, places); }
+BERM_INLINE int lane_value(Ints8 a, int lane) { return a[lane]; }
+BERM_INLINE Ints8 load_ints(const int* from) {
+  return reinterpret_cast<Ints8>(_mm256_loadu_si256(reinterpret_cast<const __m256i*>(from)));
+}
+BERM_INLINE void store_ints(void* to, Ints8 a) {
+  _mm256_storeu_si256(static_cast<__m256i*>(to), reinterpret_cast<__m256i>(a));
+}
+BERM_INLINE unsigned sign_bits(Ints8 a) { return lane_bits(a); }
 BERM_INLINE void set_lane(Ints8& lanes, int lane, int value) { lanes[lane] = value; }
 
 /// The same bits as the other type.

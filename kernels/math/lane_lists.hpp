@@ -19,6 +19,13 @@ BERM_INLINE Quad<L> load_quads(Span<Record> records, int first, int place = 0) {
   return gather<L>(Span<Record>{&records[first], lane_width<L>}, place, index);
 }
 
+template <class L, class Record>
+BERM_INLINE void store_quads(const Quad<L>& quads, Span<Record> records, int first, int place = 0) {
+  const int index[most_list_lanes] = {0, 1, 2, 3, 4, 5, 6, 7};
+  if constexpr (lane_width<L> == 1) return scatter(quads, records, place, &first);
+  scatter(quads, Span<Record>{&records[first], lane_width<L>}, place, index);
+}
+
 /// 0, 1, 2 and so on.
 template <class L>
 BERM_INLINE L lane_numbers() {
@@ -100,6 +107,8 @@ BERM_INLINE __m256i even_ints(const int* ints, int pairs, int filler) {
       _mm256_cmpgt_epi32(_mm256_set1_epi32(pairs), _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));
   return _mm256_blendv_epi8(_mm256_set1_epi32(filler), even, within);
 }
+
+BERM_INLINE void store_indices(RecordIndex* to, Ints8 indices) { store_ints(to, indices * 4); }
 
 BERM_INLINE unsigned lanes_equal(__m256i ints, int value) {
   return _mm256_movemask_ps(
