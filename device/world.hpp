@@ -231,7 +231,7 @@ struct World {
   Span<BoundaryPoint> boundary_points;
   Span<int> boundary_features;
   Span<NewContact> new_contacts;
-  Span<int> uncoloured;
+  Span<int> uncoloured;  ///< Two lists of contacts to colour, and then each row's contact.
   Span<std::uint64_t> used_colours;
   Span<std::uint64_t> bids;
   Span<RowBlock> rows;

@@ -114,7 +114,7 @@ static void for_each_array(World& w, const Census& census, const Usage& usage, V
   visit(w.pores, {scratch, parcels});
   visit(w.materials, {scratch, census.other_soils > 0 ? particles : 0});
   visit(w.neighbours, {scratch, particles * (room(Buffer::neighbours) + neighbour_slack)});
-  visit(w.uncoloured, {scratch, 2 * contacts});
+  visit(w.uncoloured, {scratch, larger(2 * contacts, blocks * rows_per_block)});
   visit(w.used_colours, {scratch, particles});
   visit(w.bids, {scratch, particles});
   visit(w.rows, {scratch, blocks});

@@ -1,17 +1,38 @@
-// Colours the contacts so that no two of a colour share a particle, and lays them out as rows.
+// Colours the contacts so that no two of a colour share a particle.
 //
 // A contact keeps its colour while it lives. New ones bid for their two particles with a priority
 // hashed from the particles' ids, and the winners take the lowest colour free at both. The result
 // is that of colouring one by one in order of priority, whichever thread comes first.
 #pragma once
 
-#include "device/runtime/kernel.hpp"
+#include "device/runtime/counting.hpp"
 #include "device/stage.hpp"
+#include "kernels/math/lane_lists.hpp"
 
 namespace berm {
 
 /// As many as a bid has room for. A packing needs about ten.
 inline constexpr int most_rounds = 4095;
+
+/// `NewContact`s, field by field.
+template <class L>
+struct ContactLanes {
+  IntsOf<L> a;
+  IntsOf<L> b;
+  IntsOf<L> source;
+  IntsOf<L> colour;
+};
+
+template <class L>
+BERM_INLINE ContactLanes<L> gather_contacts(Span<NewContact> contacts, const int* index) {
+  if constexpr (lane_width<L> == 1) {
+    const NewContact own = contacts[*index];
+    return {own.a, own.b, own.source, own.colour};
+  } else {
+    Quad<L> bits = gather<L>(contacts, 0, index);
+    return {as_ints(bits.vector.x), as_ints(bits.vector.y), as_ints(bits.vector.z), as_ints(bits.scalar)};
+  }
+}
 
 /// Later rounds outbid earlier ones, so bids need no clearing. The index breaks ties.
 BERM_INLINE std::uint64_t bid_of(const World& w, int contact, int round) {
@@ -23,11 +44,27 @@ BERM_INLINE std::uint64_t bid_of(const World& w, int contact, int round) {
 
 /// A contact's place in `colour_fill`. Those that were open go last in their colour, where a sweep
 /// can pass over whole groups of them.
-BERM_INLINE int fill_of(const World& w, const NewContact& contact) {
-  const float bore = is_stony(w)
-                         ? w.touchpoints[contact.source].warm.linear.scalar
-                         : w.impulses[larger(contact.source, -contact.source)].linear.scalar;
-  return 2 * contact.colour + (bore == 0 ? 1 : 0);
+template <class L>
+BERM_INLINE IntsOf<L> fill_of(const World& w, IntsOf<L> sources, IntsOf<L> colours) {
+  int slots[lane_width<L>];
+  store_ints(slots, larger(sources, -sources));
+  const L bore = is_stony(w) ? gather<L>(w.touchpoints, 2, slots).scalar : gather<L>(w.impulses, 0, slots).scalar;
+  return bore == 0.0F ? 2 * colours + 1 : 2 * colours;
+}
+
+/// Of the new contacts from `first` on. There are `contacts` in all.
+template <class L>
+BERM_INLINE void remember_contacts(const World& w, int first, int contacts) {
+  if constexpr (lane_width<L> != 1) {
+    if (first + lane_width<L> > contacts) {
+      for (int c = first; c < contacts; ++c) remember_contacts<float>(w, c, contacts);
+      return;
+    }
+  }
+  const int index[most_list_lanes] = {0, 1, 2, 3, 4, 5, 6, 7};
+  ContactLanes<L> own = gather_contacts<L>({&w.new_contacts[first], lane_width<L>}, index);
+  const IntsOf<L> partners = own.b >= 0 ? own.b : ~ints_where(own.b < 0, w.boundary_features, ~own.b);
+  store_in_turn(&w.contacts[first].partner, partners, fill_of<L>(w, own.source, own.colour));
 }
 
 template <class Team>
@@ -54,18 +91,19 @@ BERM_STAGE bool colour_new_contacts(Team& team, const World& w) {
         w.uncoloured[(1 - list) * room + team.fetch_add(work.uncoloured[1 - list], 1)] = contact;
         return;
       }
-      pair.colour = lowest_set_bit(~(w.used_colours[pair.a] | w.used_colours[pair.b]));
-      const int fill = fill_of(w, pair);
-      w.contacts[contact] = {team.fetch_add(work.colour_fill[fill], 1), fill};
-      if (pair.colour == first_boundary_colour - 1) return;
-      w.used_colours[pair.a] |= 1ULL << static_cast<unsigned>(pair.colour);
-      w.used_colours[pair.b] |= 1ULL << static_cast<unsigned>(pair.colour);
+      const int colour = lowest_set_bit(~(w.used_colours[pair.a] | w.used_colours[pair.b]));
+      const int fill = fill_of<float>(w, pair.source, colour);
+      w.contacts[contact].colour = fill;
+      pair.colour = team.fetch_add(work.colour_fill[fill], 1);
+      if (colour == first_boundary_colour - 1) return;
+      w.used_colours[pair.a] |= 1ULL << static_cast<unsigned>(colour);
+      w.used_colours[pair.b] |= 1ULL << static_cast<unsigned>(colour);
     });
   }
 }
 
-/// Also counts each colour's contacts in `colour_fill`, and leaves in `contacts` each one's rank
-/// and its place there.
+/// Also counts each colour's contacts in `colour_fill`, and fills `contacts`, with that place for each
+/// one's colour. A new contact's colour becomes its rank among those of its place.
 template <class Team>
 BERM_STAGE bool colour_contacts(Team& team, const World& w, int particles, int contacts) {
   Work& work = w.work[0];
@@ -77,150 +115,28 @@ BERM_STAGE bool colour_contacts(Team& team, const World& w, int particles, int c
     used[i] = 0;
     bids[i] = 0;
   });
-  const Span<NewContact> fresh = w.new_contacts;
-  const Span<Contact> kept = w.contacts;
-  team.for_each(contacts, [&w, fresh, kept](int c) { kept[c].colour = fill_of(w, fresh[c]); });
-  const auto note = [&team, &w, &work, fresh, kept, used = w.used_colours](int c) {
-    const NewContact contact = fresh[c];
-    if (contact.colour == none) {
-      w.uncoloured[team.fetch_add(work.uncoloured[0], 1)] = c;
+  using L = ListLane<Team::lanes>;
+  constexpr int lanes = lane_width<L>;
+  team.for_each((contacts + lanes - 1) / lanes,
+                [&w, contacts](int group) { remember_contacts<L>(w, group * lanes, contacts); }, default_grain / lanes);
+  const auto note = [&w, &work, fresh = w.new_contacts, kept = w.contacts, used = w.used_colours](auto& atomics, int c) {
+    const int fill = kept[c].colour;
+    if (fill < 0) {
+      w.uncoloured[atomics.fetch_add(work.uncoloured[0], 1)] = c;
       return;
     }
     // Any order gives the same bits. In that of the particles, which one CPU thread keeps, a
     // stretch of rows is a part of the bed, and stays in the cache of the core that sweeps it.
-    kept[c].partner = team.fetch_add(work.colour_fill[kept[c].colour], 1);
+    fresh[c].colour = atomics.fetch_add(work.colour_fill[fill], 1);
     // A boundary sets no bit. That is quicker than a branch which cannot be predicted.
-    const std::uint64_t bit = std::uint64_t{contact.b >= 0} << (contact.colour & 63);
-    team.fetch_or(used[contact.a], bit);
-    team.fetch_or(used[contact.b >= 0 ? contact.b : contact.a], bit);
-  };
-  team.for_each(contacts, note, unshared_grain);  // All would queue for the colours' counts.
-  return colour_new_contacts(team, w);
-}
-
-BERM_INLINE bool is_serial(int colour) {
-  return colour == first_boundary_colour - 1 || colour == colour_count - 1;
-}
-
-/// Turns the colours' counts into passes, and `colour_fill` into their first rows.
-BERM_FN void plan_passes(Work& work) {
-  work.pass_count = 0;
-  work.rows = 0;
-  for (int colour = 0; colour < colour_count; ++colour) {
-    if (colour == first_boundary_colour) work.pair_rows = work.rows;
-    const int fill = 2 * colour;
-    const int loaded = work.colour_fill[fill];
-    const int count = loaded + work.colour_fill[fill + 1];
-    work.colour_fill[fill] = work.rows;
-    work.colour_fill[fill + 1] = work.rows + loaded;
-    if (count == 0) continue;
-    work.passes[work.pass_count++] = {colour, work.rows, count, loaded};
-    work.rows += (count + rows_per_block - 1) / rows_per_block * rows_per_block;
-  }
-}
-
-struct RowTables {
-  Span<RowBlock> rows;
-  Span<RowLinks> links;
-};
-
-BERM_INLINE void link_row(const RowTables& tables, int row, const NewContact& contact, int slot) {
-  const int lane = remainder_of<rows_per_block>(row);
-  RowBlock& block = tables.rows[quotient<rows_per_block>(row)];
-  RowLinks& links = tables.links[quotient<rows_per_block>(row)];
-  block.a[lane] = contact.a;
-  block.b[lane] = larger(contact.b, ~contact.b);
-  links.contact[lane] = slot;
-  links.source[lane] = larger(contact.source, -contact.source);
-  links.sign[lane] = static_cast<float>(contact.source >> 31 | 1);
-}
-
-/// Fills the end of each colour's last block with rows between particles that are far apart.
-template <class Team>
-BERM_STAGE void pad_passes(Team& team, const World& w, int particles, int contacts) {
-  const Work& work = w.work[0];
-  team.for_each(larger(work.pass_count, 2) * rows_per_block, [&](int i) {
-    if (i < idle_particles) {
-      w.spheres[particles + i] = {{0, 0, i < rows_per_block ? 1000.0F : 0.0F}, 1};
-      w.motions[particles + i] = {{{}, 1}, {{}, 1}};
-    }
-    if (i == 0) w.boundary_points[0] = {{{0, 0, 1}, 1000}, {}, {}, {}};
-    if (quotient<rows_per_block>(i) >= work.pass_count) return;
-    const Pass& pass = work.passes[quotient<rows_per_block>(i)];
-    const int lane = remainder_of<rows_per_block>(i);
-    const int used = pass.count % rows_per_block;
-    if (used == 0 || lane < used) return;
-    const int b = pass.colour < first_boundary_colour ? particles + rows_per_block + lane : ~0;
-    link_row({w.rows, w.row_links}, pass.first + pass.count - used + lane,
-             {particles + lane, b, no_impulse, none}, first_impulse + contacts + i);
-  });
-}
-
-/// Gives each contact its row, and makes it one to remember.
-template <class Team>
-BERM_STAGE void link_rows(Team& team, const World& w, int contacts) {
-  const Work& work = w.work[0];
-  const RowTables tables{w.rows, w.row_links};
-  const Span<NewContact> fresh = w.new_contacts;
-  team.for_each(contacts, [&work, tables, fresh, kept = w.contacts, features = w.boundary_features](int c) {
-    const int row = work.colour_fill[kept[c].colour] + kept[c].partner;
+    const std::uint64_t bit = std::uint64_t{fill < 2 * first_boundary_colour} << (fill >> 1 & 63);
+    const int a = fresh[c].a;
     const int b = fresh[c].b;
-    const int feature = features[larger(~b, 0)];
-    kept[c].partner = b >= 0 ? b : ~feature;
-    if constexpr (Team::lanes == 1) {
-      link_row(tables, row, fresh[c], first_impulse + c);
-    } else {
-      tables.links[quotient<rows_per_block>(row)].contact[remainder_of<rows_per_block>(row)] = first_impulse + c;
-    }
-    kept[c].colour = fresh[c].colour;
-  });
-#ifdef BERM_HAS_LANES_8
-  // A vector fills in the rest. The padding is mended later, and until then may name any contact.
-  constexpr int lanes = most_list_lanes;
-  team.for_each(Team::lanes == 1 ? 0 : work.rows / lanes, [tables, fresh, contacts](int group) {
-    const int lane = remainder_of<rows_per_block>(group * lanes);
-    RowBlock& block = tables.rows[quotient<rows_per_block>(group * lanes)];
-    RowLinks& links = tables.links[quotient<rows_per_block>(group * lanes)];
-    int places[lanes];
-    for (int k = 0; k < lanes; ++k) {
-      places[k] = static_cast<int>(smaller<unsigned>(links.contact[lane + k] - first_impulse, contacts - 1));
-    }
-    Vec3<Floats8> bits = gather<Floats8>(fresh, 0, places).vector;
-    const Ints8 b = as_ints(bits.y);
-    const Ints8 source = as_ints(bits.z);
-    store_indices(block.a + lane, as_ints(bits.x));
-    store_indices(block.b + lane, larger(b, ~b));
-    store_indices(links.source + lane, larger(source, -source));
-    store_lanes(links.sign + lane, to_float(source >> 31 | 1));
-  }, default_grain / lanes);
-#endif
-}
-
-/// Colours the new contacts, gives each a row, and makes them the contacts to remember.
-template <class Team>
-BERM_STAGE bool arrange_contacts(Team& team, const World& w) {
-  Work& work = w.work[0];
-  const int particles = active_particles(w);
-  const int contacts = work.contacts;
-  if (!colour_contacts(team, w, particles, contacts)) return false;
-  team.single([&] {
-    plan_passes(work);
-    w.boundary_features[0] = 0;  // Pairs read it, in place of a branch.
-    w.counters[0].contact_owners = particles;
-    w.counters[0].contacts = contacts;
-    // Order matters where rows share particles, so no atomic may choose it.
-    for (int p = 0; p < work.pass_count; ++p) {
-      const int colour = work.passes[p].colour;
-      for (int c = 0, rank = 0; is_serial(colour) && c < contacts; ++c) {
-        if (w.new_contacts[c].colour == colour) w.contacts[c] = {rank++, 2 * colour};
-      }
-    }
-  });
-  link_rows(team, w, contacts);
-  team.for_each(particles + 1, [to = w.contact_starts, from = w.marks](int i) { to[i] = from[i]; });
-  team.for_each(particles, [all = w.particles](int i) { all[i].previous = i; });
-  pad_passes(team, w, w.counters[0].particles, contacts);
-  return true;
+    atomics.fetch_or(used[a], bit);
+    atomics.fetch_or(used[b >= 0 ? b : a], bit);
+  };
+  for_each_counting(team, contacts, note);
+  return colour_new_contacts(team, w);
 }
 
 }  // namespace berm

@@ -30,7 +30,7 @@ class RecallRun {
       const int old_end = old_starts[particle->previous + 1];
       if (count > lanes || !OldPartners::fit(old, old_first, old_end)) break;
       partners_[taken] = OldPartners(old, old_first, old_end);
-      const Ints8 others = load_ints(list);
+      const Ints8 others = load_ints<Floats8>(list);
       store_ints(others_ + c, others);
       store_ints(places_ + c, place);
       store_ints(old_firsts_ + c, Ints8{} + old_first);
@@ -47,7 +47,7 @@ class RecallRun {
 
   BERM_METHOD void recall(const World& w) {
     const int count = count_;
-    for (int c = 0; c < count; c += lanes) store_ints(found_ + c, keys_of(w, load_ints(others_ + c)));
+    for (int c = 0; c < count; c += lanes) store_ints(found_ + c, keys_of(w, load_ints<Floats8>(others_ + c)));
     for (std::int64_t c = 0; c < count; c += lanes) {
       BERM_UNROLL
       for (int k = 0; k < lanes; ++k) {
@@ -81,14 +81,14 @@ class RecallRun {
 
   /// Returns a bit for each pair that was not found.
   BERM_METHOD unsigned write_contacts(const World& w, int c, Span<NewContact> fresh) const {
-    const Ints8 others = load_ints(others_ + c);
-    const Ints8 hits = load_ints(found_ + c);
+    const Ints8 others = load_ints<Floats8>(others_ + c);
+    const Ints8 hits = load_ints<Floats8>(found_ + c);
     const Ints8 which = (as_ints(to_float(hits)) >> 23) - 127;  // The exponent of its one bit.
     const Ints8 known = hits != 0 && Ints8{0, 1, 2, 3, 4, 5, 6, 7} < fresh.size - c;
-    const Ints8 old = known ? load_ints(old_firsts_ + c) + which : Ints8{} + none;
+    const Ints8 old = known ? load_ints<Floats8>(old_firsts_ + c) + which : Ints8{} + none;
     const Ints8 kept = ints_at(&w.contacts[0].colour, larger(old, Ints8{}) * 2);
-    const Ints8 colours = others < 0 ? boundary_colour(load_ints(ranks_ + c)) : lasting_colour(kept);
-    const Quad<Floats8> made{{as_floats(load_ints(places_ + c) + first_), as_floats(others), as_floats(old + first_impulse)}, as_floats(colours)};
+    const Ints8 colours = others < 0 ? boundary_colour(load_ints<Floats8>(ranks_ + c)) : lasting_colour(kept);
+    const Quad<Floats8> made{{as_floats(load_ints<Floats8>(places_ + c) + first_), as_floats(others), as_floats(old + first_impulse)}, as_floats(colours)};
     if (c + lanes <= fresh.size) {
       store_quads(made, fresh, c);
     } else {

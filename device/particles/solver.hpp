@@ -1,7 +1,7 @@
 // Solves the contact rows by warm-started projected Gauss-Seidel, a colour at a time.
 #pragma once
 
-#include "device/particles/colouring.hpp"
+#include "device/particles/row_layout.hpp"
 #include "device/particles/rows.hpp"
 #include "device/particles/sweep.hpp"
 #include "device/particles/touches.hpp"

@@ -1,7 +1,7 @@
 // One Gauss-Seidel sweep over the contacts of spheres or of stones. Most of a step is spent here.
 #pragma once
 
-#include "device/particles/colouring.hpp"
+#include "device/particles/row_layout.hpp"
 #include "device/particles/sphere_sweep.hpp"
 #include "device/particles/stone_sweep.hpp"
 

@@ -1,7 +1,7 @@
 // Builds the contact rows, and starts them from the last step's impulses.
 #pragma once
 
-#include "device/particles/colouring.hpp"
+#include "device/particles/row_layout.hpp"
 #include "device/particles/rows.hpp"
 #include "kernels/math/fixed_sum.hpp"
 #include "kernels/math/lane_lists.hpp"

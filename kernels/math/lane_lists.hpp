@@ -26,6 +26,8 @@ BERM_INLINE void store_quads(const Quad<L>& quads, Span<Record> records, int fir
   scatter(quads, Span<Record>{&records[first], lane_width<L>}, place, index);
 }
 
+BERM_INLINE void store_indices(RecordIndex* to, int index) { *to = index; }
+
 /// 0, 1, 2 and so on.
 template <class L>
 BERM_INLINE L lane_numbers() {
