@@ -2,7 +2,7 @@
 #pragma once
 
 #include "device/stage.hpp"
-#include "kernels/math/real.hpp"
+#include "kernels/math/lane_lists.hpp"
 
 namespace berm {
 
@@ -24,6 +24,31 @@ BERM_INLINE Bounds joined(const Bounds& a, const Bounds& b) {
   return {{smaller(a.low.x, b.low.x), smaller(a.low.y, b.low.y), smaller(a.low.z, b.low.z)},
           {larger(a.high.x, b.high.x), larger(a.high.y, b.high.y), larger(a.high.z, b.high.z)}};
 }
+
+/// The box round points that come a vector at a time.
+template <class L>
+class LaneBounds {
+ public:
+  template <class Mask>
+  BERM_METHOD void add(Mask counts, const Vec3<L>& points) {
+    const auto widen = [&](L& low, L& high, L point) BERM_LAMBDA {
+      low = counts ? smaller(low, point) : low;
+      high = counts ? larger(high, point) : high;
+    };
+    widen(low_.x, high_.x, points.x);
+    widen(low_.y, high_.y, points.y);
+    widen(low_.z, high_.z, points.z);
+  }
+
+  [[nodiscard]] BERM_METHOD Bounds of_all() const {
+    return {{least_lane(low_.x), least_lane(low_.y), least_lane(low_.z)},
+            {greatest_lane(high_.x), greatest_lane(high_.y), greatest_lane(high_.z)}};
+  }
+
+ private:
+  Vec3<L> low_ = splat<L>(no_bounds().low);
+  Vec3<L> high_ = splat<L>(no_bounds().high);
+};
 
 /// To the line from `point` down by `depth`.
 BERM_INLINE bool is_near(const Bounds& box, const Float3& point, float depth, float range) {

@@ -26,12 +26,8 @@ BERM_STAGE void report_zone(Team& team, const World& w, int z) {
   const Counters& counters = w.counters[0];
   const ActiveZone& zone = w.zones[z];
   const float per_kg = rules_of(w).mass.moment_units_per_kg;
-  ZoneSums sums =
-      sum_zone(team, w, z, w.particles, counters.particles,
-               [spheres = w.spheres](int i) -> const Float3& { return spheres[i].centre; });
-  sums.merge(
-      sum_zone(team, w, z, w.parcels, counters.parcels,
-               [parcels = w.parcels](int i) -> const Float3& { return parcels[i].position; }));
+  ZoneSums sums = sum_particles(team, w, z);
+  sums.merge(sum_parcels(team, w, z));
   if (zone.buried == 0 && zone.kind != ZoneKind::bed) {
     sums.merge(team.reduce(counters.contact_owners, ZoneSums{}, [&](int i, ZoneSums& sum) {
       sum.report.support += to_fixed(support_through(w, z, i) * per_kg);
@@ -78,6 +74,25 @@ struct ParticleTally {
   }
 };
 
+/// Of those that are awake.
+template <class Team>
+BERM_STAGE ParticleTally tally_particles(Team& team, const World& w) {
+  using L = ListLane<Team::lanes>;
+  constexpr int run = particle_run<L>;
+  const int particles = active_particles(w);
+  const auto add = [&w, particles](int index, ParticleTally& sum) {
+    L fastest{};
+    for (int first = index * run; first < smaller((index + 1) * run, particles); first += lane_width<L>) {
+      Quad<L> motions = load_quads<L>(w.motions, first);
+      const auto awake = load_masses<L>(w.particles, first, particles) != 0 && motions.scalar != 0.0F;
+      fastest = awake ? larger(fastest, dot(motions.vector, motions.vector)) : fastest;
+      sum.count += count_bits<L>(lane_bits(awake));
+    }
+    sum.merge({0, greatest_lane(fastest)});
+  };
+  return team.reduce((particles + run - 1) / run, ParticleTally{}, add, default_grain / run);
+}
+
 template <class Team>
 BERM_STAGE bool write_report(Team& team, const World& w) {
   Work& work = w.work[0];
@@ -95,12 +110,7 @@ BERM_STAGE bool write_report(Team& team, const World& w) {
     if (w.zones[zone].kind == ZoneKind::idle) continue;
     resolved ? report_payload(team, w, zone) : report_zone(team, w, zone);
   }
-  const ParticleTally tally =
-      team.reduce(active_particles(w), ParticleTally{}, [&](int i, ParticleTally& sum) {
-        const Float3& velocity = w.motions[i].linear.vector;
-        if (w.particles[i].mass.total > 0 && !is_frozen(w, i))
-          sum.merge({1, dot(velocity, velocity)});
-      });
+  const ParticleTally tally = tally_particles(team, w);
   team.single([&] {
     Report& report = w.report[0];
     report.particles = resolved ? w.counters[0].particles : tally.count;

@@ -1,8 +1,8 @@
 // Sums the mass and the moments of the moving soil in a zone, in integers.
 #pragma once
 
+#include "device/particles/particle_lanes.hpp"
 #include "device/runtime/kernel.hpp"
-#include "device/stage.hpp"
 
 namespace berm {
 
@@ -25,9 +25,9 @@ struct ZoneSums {
   }
 };
 
-/// Up to `Room` particles or parcels of a wedge or of a deadload. They are listed part by part, so
+/// Up to a run of particles or parcels of a wedge or of a deadload. They are listed part by part, so
 /// that a compiler can sum them a vector at a time.
-template <int Room>
+template <class L>
 class ZoneItems {
  public:
   BERM_METHOD void add(const SoilRules& rules, const Blend& mass, const Float3& position) {
@@ -36,6 +36,17 @@ class ZoneItems {
     x_[count_] = position.x;
     y_[count_] = position.y;
     z_[count_++] = position.z;
+  }
+
+  /// The lanes that have their bit. They are all of the first soil.
+  BERM_METHOD void add(const SoilRules& rules, unsigned bits, L masses, const Vec3<L>& positions) {
+    const int count = count_;
+    write_lanes(bits, masses * rules.mass.kg_per_unit[0], kg_ + count);
+    write_lanes(bits, masses * rules.packing.swell[0], volume_ + count);
+    write_lanes(bits, positions.x, x_ + count);
+    write_lanes(bits, positions.y, y_ + count);
+    write_lanes(bits, positions.z, z_ + count);
+    count_ = count + count_bits<L>(bits);
   }
 
   BERM_METHOD void sum_into(const World& w, const ActiveZone& zone, Moments& moments,
@@ -73,37 +84,91 @@ class ZoneItems {
   }
 
  private:
-  float kg_[Room];
-  float volume_[Room];
-  float x_[Room];
-  float y_[Room];
-  float z_[Room];
+  static constexpr int room = particle_run<L>;
+
+  float kg_[room];
+  float volume_[room];
+  float x_[room];
+  float y_[room];
+  float z_[room];
   int count_ = 0;
 };
 
-/// Of those of the first `count` items that are in zone `z`.
-template <class Team, class Item, class Position>
-BERM_STAGE ZoneSums sum_zone(Team& team, const World& w, int z, Span<Item> items, int count,
-                             Position position) {
-  constexpr int run = Team::lanes == 1 ? 1 : 256;
-  const auto add_run = [&w, z, items, count, position](int index, ZoneSums& sums) {
-    const SoilRules& rules = rules_of(w);
-    ZoneItems<run> wedge;
-    ZoneItems<run> deadload;
-    int pressing = 0;
-    for (int i = index * run; i < smaller((index + 1) * run, count); ++i) {
-      const Item& item = items[i];
-      const auto part = static_cast<unsigned>(item.membership - 1 - 2 * z);
-      if (part > 1 || item.mass.total == 0 || item.flight_time > rules.mass.longest_hop) continue;
-      part == 0 ? wedge.add(rules, item.mass, position(i))
-                : deadload.add(rules, item.mass, position(i));
-      pressing += (item.touches & touches_own_tool) != 0 ? 1 : 0;
+/// Lists a run of items by their part of zone `z`, and sums them.
+template <class L>
+class ZoneRun {
+ public:
+  BERM_METHOD ZoneRun(const World& w, int z) : w_(w), z_(z) {}
+
+  template <class Item>
+  BERM_METHOD void add(const Item& item, const Float3& position) {
+    const SoilRules& rules = rules_of(w_);
+    const auto part = static_cast<unsigned>(item.membership - 1 - 2 * z_);
+    if (part > 1 || item.mass.total == 0 || item.flight_time > rules.mass.longest_hop) return;
+    part == 0 ? wedge_.add(rules, item.mass, position) : deadload_.add(rules, item.mass, position);
+    pressing_ += (item.touches & touches_own_tool) != 0 ? 1 : 0;
+  }
+
+  /// A vector of particles.
+  BERM_METHOD void add_particles(int first, int end) {
+    const SoilRules& rules = rules_of(w_);
+    const IntsOf<L> masses = load_masses<L>(w_.particles, first, end);
+    if (mixes_soils(w_) || any_lane(masses == most_lane_mass)) {
+      for (int i = first; i < smaller(first + lane_width<L>, end); ++i) add(w_.particles[i], w_.spheres[i].centre);
+      return;
     }
-    sums.report.pressing += pressing;
-    wedge.sum_into(w, w.zones[z], sums.report.wedge, sums.report);
-    deadload.sum_into(w, w.zones[z], sums.report.deadload, sums.report);
+    ParticleStates<L> states = load_states<L>(w_.particles, first);
+    const unsigned counts = lane_bits(masses != 0) & ~lane_bits(states.flight_time > rules.mass.longest_hop);
+    const unsigned wedge = counts & lane_bits(states.membership == 1 + 2 * z_);
+    const unsigned deadload = counts & lane_bits(states.membership == 2 + 2 * z_);
+    if ((wedge | deadload) == 0) return;
+    Quad<L> spheres = load_quads<L>(w_.spheres, first);
+    wedge_.add(rules, wedge, to_float(masses), spheres.vector);
+    deadload_.add(rules, deadload, to_float(masses), spheres.vector);
+    pressing_ += count_bits<L>((wedge | deadload) & lane_bits(has_touch(states.touches, touches_own_tool)));
+  }
+
+  BERM_METHOD void sum_into(ZoneReport& report) const {
+    report.pressing += pressing_;
+    wedge_.sum_into(w_, w_.zones[z_], report.wedge, report);
+    deadload_.sum_into(w_, w_.zones[z_], report.deadload, report);
+  }
+
+ private:
+  const World& w_;
+  int z_;
+  int pressing_ = 0;
+  ZoneItems<L> wedge_;
+  ZoneItems<L> deadload_;
+};
+
+/// `add(run, first, end)` gives a `ZoneRun` some of the `count` items.
+template <class Team, class Add>
+BERM_STAGE ZoneSums sum_zone(Team& team, const World& w, int z, int count, Add add) {
+  using L = ListLane<Team::lanes>;
+  constexpr int length = particle_run<L>;
+  const auto add_run = [&w, z, count, add](int index, ZoneSums& sums) {
+    ZoneRun<L> run(w, z);
+    add(run, index * length, smaller((index + 1) * length, count));
+    run.sum_into(sums.report);
   };
-  return team.reduce((count + run - 1) / run, ZoneSums{}, add_run, default_grain / run);
+  return team.reduce((count + length - 1) / length, ZoneSums{}, add_run, default_grain / length);
+}
+
+template <class Team>
+BERM_STAGE ZoneSums sum_particles(Team& team, const World& w, int z) {
+  using L = ListLane<Team::lanes>;
+  return sum_zone(team, w, z, w.counters[0].particles, [](ZoneRun<L>& run, int first, int end) {
+    for (int i = first; i < end; i += lane_width<L>) run.add_particles(i, end);
+  });
+}
+
+template <class Team>
+BERM_STAGE ZoneSums sum_parcels(Team& team, const World& w, int z) {
+  using L = ListLane<Team::lanes>;
+  return sum_zone(team, w, z, w.counters[0].parcels, [all = w.parcels](ZoneRun<L>& run, int first, int end) {
+    for (int i = first; i < end; ++i) run.add(all[i], all[i].position);
+  });
 }
 
 }  // namespace berm

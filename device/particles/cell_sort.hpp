@@ -2,6 +2,8 @@
 #pragma once
 
 #include "device/nearby_shapes.hpp"
+#include "device/particles/particle_lanes.hpp"
+#include "device/runtime/kernel.hpp"
 
 namespace berm {
 
@@ -28,16 +30,35 @@ struct Disorder {
   BERM_METHOD void merge(const Disorder& other) { items += other.items; }
 };
 
-/// A stable counting sort. `position(i)` is null for an item that is gone; `move(from, to)` copies
+template <class L>
+struct ItemLanes {
+  Vec3<L> positions;
+  IntsOf<L> exist;  ///< Zero for an item that is gone, and past the last.
+};
+
+template <class L, class Team, class Items>
+BERM_STAGE PointSpread find_spread(Team& team, int count, Items items) {
+  constexpr int run = particle_run<L>;
+  const auto add = [items, count](int index, PointSpread& sum) {
+    LaneBounds<L> box;
+    for (int i = index * run; i < smaller((index + 1) * run, count); i += lane_width<L>) {
+      ItemLanes<L> own = items(i);
+      box.add(own.exist != 0, own.positions);
+      sum.count += count_bits<L>(lane_bits(own.exist != 0));
+    }
+    sum.merge({0, box.of_all()});
+  };
+  return team.reduce((count + run - 1) / run, PointSpread{}, add, default_grain / run);
+}
+
+/// A stable counting sort. `items(i)` gives the `ItemLanes` from i on; `move(from, to)` copies
 /// one to a spare array. Fills `starts` with each table entry's first item. With `MayStay`,
 /// nothing is moved if all are in order, as in a bed that is nearly at rest.
-template <bool MayStay = false, class Team, class Position, class Move>
+template <class L, bool MayStay = false, class Team, class Items, class Move>
 BERM_STAGE Sorted sort_into_cells(Team& team, const World& w, int count, float cells_per_metre,
-                                  Span<int> starts, Position&& position, Move&& move) {
-  const PointSpread spread = team.reduce(count, PointSpread{}, [position](int i, PointSpread& sum) {
-    const Float3* point = position(i);
-    if (point != nullptr) sum.add(*point);
-  });
+                                  Span<int> starts, Items&& items, Move&& move) {
+  constexpr int lanes = lane_width<L>;
+  const PointSpread spread = find_spread<L>(team, count, items);
   const CellGrid grid =
       fit_cell_grid(cells_per_metre, spread.count, cell_at(spread.box.low, cells_per_metre),
                     cell_at(spread.box.high, cells_per_metre));
@@ -48,10 +69,13 @@ BERM_STAGE Sorted sort_into_cells(Team& team, const World& w, int count, float c
   team.for_each(grid.size + closing_starts, [starts, grid](int entry) {
     starts[entry] = entry > grid.size ? past_the_table : 0;
   });
-  team.for_each(count, [position, grid, entries](int i) {
-    const Float3* point = position(i);
-    entries[i] = point == nullptr ? none : entry_of(grid, *point);
-  });
+  const auto place = [items, grid, entries](int group) {
+    ItemLanes<L> own = items(group * lanes);
+    int found[lanes];
+    entries_of(grid, own.positions, found);
+    store_ints(&entries[group * lanes], own.exist != 0 ? load_ints<L>(found) : IntsOf<L>{} + none);
+  };
+  team.for_each((count + lanes - 1) / lanes, place, default_grain / lanes);
   team.for_each(count, [&team, starts, entries, ranks](int i) {
     if (entries[i] != none) ranks[i] = team.fetch_add(starts[entries[i]], 1);
   });
@@ -90,11 +114,13 @@ BERM_STAGE Sorted sort_into_cells(Team& team, const World& w, int count, float c
 template <class Team>
 BERM_STAGE bool sort_particles(Team& team, const World& w) {
   const int dormant = w.work[0].dormant;  // Where there are any, no particle is gone.
-  const Sorted sorted = sort_into_cells<true>(
-      team, w, team.read(w.counters[0].particles) - dormant, 1 / rules_of(w).cell_size,
+  using L = ListLane<Team::lanes>;
+  const int count = team.read(w.counters[0].particles) - dormant;
+  const Sorted sorted = sort_into_cells<L, true>(
+      team, w, count, 1 / rules_of(w).cell_size,
       w.cell_starts,
-      [particles = w.particles, spheres = w.spheres](int i) {
-        return particles[i].mass.total > 0 ? &spheres[i].centre : nullptr;
+      [particles = w.particles, spheres = w.spheres, count](int i) {
+        return ItemLanes<L>{load_quads<L>(spheres, i).vector, load_masses<L>(particles, i, count)};
       },
       [&](int from, int to) {
         w.spare_spheres[to] = w.spheres[from];

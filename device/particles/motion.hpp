@@ -1,9 +1,9 @@
 // Moves the particles, lets them grow into their mass, and finds which zone holds each.
 #pragma once
 
+#include "device/particles/particle_lanes.hpp"
 #include "device/particles/particle_mass.hpp"
 #include "device/runtime/kernel.hpp"
-#include "kernels/math/lane_lists.hpp"
 
 namespace berm {
 
@@ -35,6 +35,11 @@ BERM_FN Membership membership_at(const World& w, const Float3& point) {
   return static_cast<Membership>(memberships_at(w, point));
 }
 
+template <class L>
+BERM_INLINE auto has_full_size(L radius, L cubed) {
+  return magnitude(radius * radius * radius - cubed) < 1e-4F * cubed;
+}
+
 /// A radius grows at a limited speed, so that new mass eases its neighbours aside. Nothing limits
 /// the force of that, so resting soil does not grow beside a rock, which it would jack out of its
 /// pit.
@@ -42,7 +47,7 @@ BERM_INLINE void follow_mass(const World& w, int i) {
   const SoilRules& rules = rules_of(w);
   float& radius = w.spheres[i].radius;
   const float cubed = sum_over(w.particles[i].mass, rules.mass.cubed_radius_per_unit);
-  if (magnitude(radius * radius * radius - cubed) < 1e-4F * cubed) return;
+  if (has_full_size(radius, cubed)) return;
   const Particle& particle = w.particles[i];
   const bool grows = (particle.touches & is_hemmed) == 0 || particle.membership != 0;
   radius = smaller(full_radius(rules.mass, particle.mass),
@@ -69,25 +74,28 @@ BERM_STAGE bool move_particles(Team& team, const World& w) {
     const int first = group * lanes;
     const Vec3<L> velocities = load_quads<L>(w.motions, first).vector;
     const L speeds_squared = dot(velocities, velocities);
-    const Vec3<L> centres =
-        fused(velocities, splat<L>(step), load_quads<L>(w.spheres, first).vector);
-    const L memberships = exchanges ? memberships_at(w, centres) : L{};
-    for (int i = first; i < smaller(first + lanes, particles); ++i) {
-      Particle& particle = w.particles[i];
-      if (particle.mass.total == 0) continue;
-      const float speed_squared = lane_value(speeds_squared, i - first);
-      sum.particles += speed_squared < 1e30F ? 0 : 1;
-      w.spheres[i].centre = {lane_value(centres.x, i - first), lane_value(centres.y, i - first),
-                             lane_value(centres.z, i - first)};
-      if (rests)
-        particle.rest_time =
-            (particle.rest_time + step) * static_cast<float>(speed_squared < rest_squared);
-      if (!exchanges) continue;
-      follow_mass(w, i);
-      particle.membership = static_cast<Membership>(lane_value(memberships, i - first));
-      particle.flight_time = (particle.flight_time + step) *
-                             static_cast<float>((particle.touches & touches_anything) == 0);
+    const IntsOf<L> masses = load_masses<L>(w.particles, first, particles);
+    const auto exists = masses != 0;
+    sum.particles += (lane_bits(exists) & ~lane_bits(speeds_squared < 1e30F)) != 0 ? 1 : 0;
+    Quad<L> spheres = load_quads<L>(w.spheres, first);
+    Vec3<L>& centres = spheres.vector;
+    centres = {exists ? fused(velocities.x, splat<L>(step), centres.x) : centres.x,
+               exists ? fused(velocities.y, splat<L>(step), centres.y) : centres.y,
+               exists ? fused(velocities.z, splat<L>(step), centres.z) : centres.z};
+    store_quads(spheres, w.spheres, first);
+    if (!rests) return;
+    ParticleStates<L> states = load_states<L>(w.particles, first);
+    const L rested = speeds_squared < rest_squared ? states.rest_time + step : L{};
+    states.rest_time = exists ? rested : states.rest_time;
+    if (exchanges) {
+      const L cubed = to_float(masses) * rules_of(w).mass.cubed_radius_per_unit[0];
+      const unsigned grown = mixes_soils(w) ? 0 : lane_bits(has_full_size(spheres.scalar, cubed) && masses != most_lane_mass);
+      visit_lanes<L>(lane_bits(exists) & ~grown, [&](int lane) BERM_LAMBDA { follow_mass(w, first + lane); });
+      const L flown = has_touch(states.touches, touches_anything) ? L{} : states.flight_time + step;
+      states.flight_time = exists ? flown : states.flight_time;
+      states.membership = exists ? floor_to_int(memberships_at(w, centres)) : states.membership;
     }
+    store_states(states, w.particles, first);
   };
   const Wildness wild =
       team.reduce((particles + lanes - 1) / lanes, Wildness{}, move_some, default_grain / lanes);

@@ -62,20 +62,14 @@ template <class L, class Team>
 BERM_STAGE void list_shapes(Team& team, const World& w, const ParticleRun<L>& run) {
   if (w.shapes.size == 0 || run.free == 0) return;
   const Balls balls(w.balls);
-  Vec3<L> low = splat<L>(no_bounds().low);
-  Vec3<L> high = splat<L>(no_bounds().high);
+  LaneBounds<L> centres;
   L ranges{};
   for (int k = 0; k < search_run<L> && run.first + k < run.end; k += lane_width<L>) {
     const auto counts = lane_numbers<L>() < static_cast<float>(run.end - run.first - k);
-    const Vec3<L> centres = balls.at<L>(run.first + k).vector;
-    low = {counts ? smaller(centres.x, low.x) : low.x, counts ? smaller(centres.y, low.y) : low.y,
-           counts ? smaller(centres.z, low.z) : low.z};
-    high = {counts ? larger(centres.x, high.x) : high.x, counts ? larger(centres.y, high.y) : high.y,
-            counts ? larger(centres.z, high.z) : high.z};
+    centres.add(counts, balls.at<L>(run.first + k).vector);
     ranges = counts ? larger(load_unaligned<L>(run.ranges + k), ranges) : ranges;
   }
-  const Bounds all{{least_lane(low.x), least_lane(low.y), least_lane(low.z)},
-                   {greatest_lane(high.x), greatest_lane(high.y), greatest_lane(high.z)}};
+  const Bounds all = centres.of_all();
   const float range = greatest_lane(ranges);
   for (int first = 0, place = 0; first < w.shapes.size; first += shapes_per_run, ++place) {
     if (!is_near(w.bounds[first + place], all, range)) continue;

@@ -6,10 +6,23 @@
 
 namespace berm {
 
-/// A particle that has shrunk too far, or is being crushed, becomes fluidized mass.
-BERM_INLINE bool dissolves(const World& w, const Particle& particle) {
-  return particle.mass.total < rules_of(w).mass.least_particle ||
-         (particle.touches & is_crushed) != 0;
+/// A particle that has shrunk too far, or is being crushed, becomes fluidized mass. Leaves each
+/// one's rank in `marks`, and returns how many there are.
+template <class Team>
+BERM_STAGE int count_dissolving(Team& team, const World& w, int particles) {
+  using L = ListLane<Team::lanes>;
+  constexpr int lanes = lane_width<L>;
+  // A particle is under a voxel in size, so its mass fits a lane.
+  const auto least = static_cast<int>(rules_of(w).mass.least_particle);
+  const auto mark = [=, all = w.particles, marks = w.marks](int group) {
+    const int first = group * lanes;
+    const auto dissolves = load_masses<L>(all, first, particles) < least ||
+                           has_touch(load_states<L>(all, first).touches, is_crushed);
+    store_ints(&marks[first], dissolves ? IntsOf<L>{} + 1 : 0);
+  };
+  team.for_each((particles + lanes - 1) / lanes, mark, default_grain / lanes);
+  team.single([&] { w.marks[particles] = 0; });
+  return team.exclusive_scan(w.marks, particles + 1);
 }
 
 template <class Team>
@@ -36,9 +49,9 @@ BERM_INLINE bool share_voxel(const Parcel& a, const Parcel& b, float voxels_per_
 template <class Team>
 BERM_STAGE int merge_parcels(Team& team, const World& w, int parcels) {
   const float voxels_per_metre = w.surface.site.voxels_per_metre;
-  const Sorted sorted = sort_into_cells(
+  const Sorted sorted = sort_into_cells<float>(
       team, w, parcels, voxels_per_metre, w.parcel_starts,
-      [&](int i) { return w.parcels[i].mass.total > 0 ? &w.parcels[i].position : nullptr; },
+      [all = w.parcels](int i) { return ItemLanes<float>{all[i].position, all[i].mass.total > 0 ? 1 : 0}; },
       [&](int from, int to) { w.spare_parcels[to] = w.parcels[from]; });
   team.for_each(sorted.spread.count, [&](int i) {
     const Parcel& own = w.spare_parcels[i];
@@ -110,8 +123,7 @@ BERM_STAGE bool exchange_fluid(Team& team, const World& w) {
   const int particles = counters.particles;
   const std::uint32_t next_id = counters.next_id;
   int parcels = counters.parcels;
-  const int dissolving = count_and_scan(
-      team, w.marks, particles, [&](int i) { return dissolves(w, w.particles[i]) ? 1 : 0; });
+  const int dissolving = count_dissolving(team, w, particles);
   if (parcels + dissolving == 0) return true;
   if (!has_room(team, w, Buffer::parcels, parcels + dissolving) ||
       !has_room(team, w, Buffer::particles, particles + parcels + dissolving)) {

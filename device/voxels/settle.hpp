@@ -1,6 +1,7 @@
 // Returns moving soil to the ground: where it has come to rest, and in the gap under a rising edge.
 #pragma once
 
+#include "device/particles/particle_lanes.hpp"
 #include "device/particles/particle_mass.hpp"
 #include "device/voxels/cut.hpp"
 #include "device/voxels/held_ground.hpp"
@@ -14,11 +15,19 @@ BERM_FN bool is_open_ground(const World& w, const Float3& point) {
   return !bears_a_body(w, x, y, height_of(w.surface, x, y));
 }
 
+/// A bit for each particle that has left the map, or has rested on the ground outside every zone.
+template <class L>
+BERM_INLINE unsigned lanes_leaving(const World& w, int first) {
+  ParticleStates<L> states = load_states<L>(w.particles, first);
+  return lane_bits(has_touch(states.touches, is_off_map) ||
+                   (states.membership == 0 && states.rest_time >= rules_of(w).mass.rest_time &&
+                    has_touch(states.touches, touches_ground)));
+}
+
+/// Of one that is leaving.
 BERM_INLINE bool particle_settles(const World& w, int i) {
   const Particle& particle = w.particles[i];
-  return particle.mass.total > 0 && particle.membership == 0 &&
-         particle.rest_time >= rules_of(w).mass.rest_time &&
-         (particle.touches & (touches_ground | is_off_map)) == touches_ground &&
+  return particle.mass.total > 0 && (particle.touches & is_off_map) == 0 &&
          is_open_ground(w, w.spheres[i].centre);
 }
 
@@ -135,9 +144,16 @@ BERM_STAGE Settling request_settling(Team& team, const World& w, int particles, 
     if (rests) request_under(team, w, point);
     sum.items += rests || (touches & is_off_map) != 0 ? 1 : 0;
   };
-  Settling settling = team.reduce(particles, Settling{}, [&](int i, Settling& sum) {
-    note(particle_settles(w, i), w.particles[i].touches, w.spheres[i].centre, sum);
-  });
+  using L = ListLane<Team::lanes>;
+  constexpr int lanes = lane_width<L>;
+  const auto note_some = [&](int group, Settling& sum) {
+    const int first = group * lanes;
+    visit_lanes<L>(lanes_leaving<L>(w, first) & lanes_before<L>(first, particles), [&](int lane) BERM_LAMBDA {
+      const int i = first + lane;
+      note(particle_settles(w, i), w.particles[i].touches, w.spheres[i].centre, sum);
+    });
+  };
+  Settling settling = team.reduce((particles + lanes - 1) / lanes, Settling{}, note_some, default_grain / lanes);
   settling.merge(team.reduce(parcels, Settling{}, [&](int i, Settling& sum) {
     note(parcel_settles(w, i), w.parcels[i].touches, w.parcels[i].position, sum);
   }));
@@ -172,7 +188,8 @@ BERM_STAGE bool settle_soil(Team& team, const World& w) {
     }
     mass = {};
   };
-  team.for_each(settling.items > 0 ? particles : 0, [&](int i) {
+  const auto leaving = [&w](int first) { return lanes_leaving<ListLane<Team::lanes>>(w, first); };
+  for_each_particle_where(team, settling.items > 0 ? particles : 0, leaving, [&](int i) {
     Particle& particle = w.particles[i];
     settle(particle_settles(w, i), particle.touches, w.spheres[i], particle.mass);
   });

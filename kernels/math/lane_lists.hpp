@@ -53,6 +53,15 @@ BERM_INLINE void visit_lanes(unsigned bits, Visit&& visit) {
 }
 
 template <class L>
+BERM_INLINE int count_bits(unsigned bits) {
+  if constexpr (lane_width<L> == 1) {
+    return static_cast<int>(bits);
+  } else {
+    return __builtin_popcount(bits);
+  }
+}
+
+template <class L>
 BERM_INLINE float least_lane(L a) {
   float least = lane_value(a, 0);
   for (int lane = 1; lane < lane_width<L>; ++lane) least = smaller(least, lane_value(a, lane));
@@ -117,6 +126,18 @@ BERM_INLINE unsigned lanes_equal(__m256i ints, int value) {
       _mm256_castsi256_ps(_mm256_cmpeq_epi32(ints, _mm256_set1_epi32(value))));
 }
 #endif
+
+/// Writes the lanes that have their bit, and may spoil the entries after them.
+template <class L>
+BERM_INLINE void write_lanes(unsigned bits, L values, float* to) {
+#ifdef BERM_HAS_LANES_8
+  if constexpr (lane_width<L> == most_list_lanes) {
+    values = _mm256_permutevar8x32_ps(values, _mm256_cvtepu8_epi32(_mm_loadu_si64(&bit_places.of[bits])));
+  }
+#endif
+  static_cast<void>(bits);
+  store_unaligned(to, values);
+}
 
 /// Writes `first` plus the place of each set bit, and returns how many there are. It may spoil as
 /// many entries as there are lanes.
