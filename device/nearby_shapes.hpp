@@ -50,20 +50,21 @@ class LaneBounds {
   Vec3<L> high_ = splat<L>(no_bounds().high);
 };
 
-/// To the line from `point` down by `depth`.
-BERM_INLINE bool is_near(const Bounds& box, const Float3& point, float depth, float range) {
-  const float x = larger(box.low.x - point.x, point.x - box.high.x);
-  const float y = larger(box.low.y - point.y, point.y - box.high.y);
-  const float z = larger(box.low.z - point.z, point.z - depth - box.high.z);
-  return larger(x, larger(y, z)) < range;
-}
-
-/// Never false where the last is true of a point in `other`.
+/// Whether the gap between two boxes is less than `range` along every axis.
 BERM_INLINE bool is_near(const Bounds& box, const Bounds& other, float range) {
+#ifdef BERM_HAS_LANES_8
+  // The six differences at once, and two of them twice.
+  const Floats8 sides = _mm256_loadu2_m128(&box.low.z, &box.low.x);
+  const Floats8 signs{1, 1, 1, -1, 1, -1, -1, -1};
+  const Floats8 others{-other.high.x, -other.high.y, -other.high.z, other.low.x,
+                       -other.high.z, other.low.x,   other.low.y,   other.low.z};
+  return lane_bits(fused(sides, signs, others) < range) == 0xFF;
+#else
   const float x = larger(box.low.x - other.high.x, other.low.x - box.high.x);
   const float y = larger(box.low.y - other.high.y, other.low.y - box.high.y);
   const float z = larger(box.low.z - other.high.z, other.low.z - box.high.z);
   return larger(x, larger(y, z)) < range;
+#endif
 }
 
 /// Fills the view's `bounds` from its `shapes`: each run's box, and then those of its shapes.
@@ -92,10 +93,11 @@ BERM_INLINE Float3 flank_towards(const MovingShape& shape, const Float3& top) {
 template <class View, class Visit>
 BERM_INLINE void visit_shapes_near(const View& w, const Float3& point, float range, Visit&& visit,
                                    float depth = 0) {
+  const Bounds line{{point.x, point.y, point.z - depth}, point};
   for (int first = 0, run = 0; first < w.shapes.size; first += shapes_per_run, ++run) {
-    if (!is_near(w.bounds[first + run], point, depth, range)) continue;
+    if (!is_near(w.bounds[first + run], line, range)) continue;
     for (int s = first; s < smaller(first + shapes_per_run, w.shapes.size); ++s) {
-      if (is_near(w.bounds[s + run + 1], point, depth, range)) visit(s);
+      if (is_near(w.bounds[s + run + 1], line, range)) visit(s);
     }
   }
 }

@@ -109,6 +109,18 @@ BERM_STAGE Sorted sort_into_cells(Team& team, const World& w, int count, float c
   return {grid, spread};
 }
 
+struct ParticleArrays {
+  Span<Sphere> spheres;
+  Span<Motion> motions;
+  Span<Particle> particles;
+
+  BERM_METHOD void copy(int from, const ParticleArrays& other, int to) const {
+    other.spheres[to] = spheres[from];
+    copy_record(other.motions[to], motions[from]);
+    copy_record(other.particles[to], particles[from]);
+  }
+};
+
 /// Puts the particles in the order of the neighbour grid, which also keeps neighbours close in
 /// memory.
 template <class Team>
@@ -116,22 +128,17 @@ BERM_STAGE bool sort_particles(Team& team, const World& w) {
   const int dormant = w.work[0].dormant;  // Where there are any, no particle is gone.
   using L = ListLane<Team::lanes>;
   const int count = team.read(w.counters[0].particles) - dormant;
+  const ParticleArrays own{w.spheres, w.motions, w.particles};
+  const ParticleArrays spare{w.spare_spheres, w.spare_motions, w.spare_particles};
   const Sorted sorted = sort_into_cells<L, true>(
       team, w, count, 1 / rules_of(w).cell_size,
       w.cell_starts,
       [particles = w.particles, spheres = w.spheres, count](int i) {
         return ItemLanes<L>{load_quads<L>(spheres, i).vector, load_masses<L>(particles, i, count)};
       },
-      [&](int from, int to) {
-        w.spare_spheres[to] = w.spheres[from];
-        w.spare_motions[to] = w.motions[from];
-        w.spare_particles[to] = w.particles[from];
-      });
-  team.for_each(sorted.moved ? sorted.spread.count : 0, [&](int i) {
-    w.spheres[i] = w.spare_spheres[i];
-    w.motions[i] = w.spare_motions[i];
-    w.particles[i] = w.spare_particles[i];
-  });
+      [own, spare](int from, int to) { own.copy(from, spare, to); });
+  team.for_each(sorted.moved ? sorted.spread.count : 0,
+                [own, spare](int i) { spare.copy(i, own, i); });
   team.single([&] {
     w.counters[0].particles = sorted.spread.count + dormant;
     w.work[0].grid = sorted.grid;

@@ -166,21 +166,28 @@ BERM_STAGE WarmEnergy kick_energy(Team& team, const World& w, int particles) {
   using L = ListLane<Team::lanes>;
   constexpr int lanes = lane_width<L>;
   const float per_unit = rules_of(w).per_energy_unit;
-  const auto add = [&](int group, WarmEnergy& sum) {
-    const int first = group * lanes;
-    L slope{};
-    L curvature{};
-    for (int place = 0; place < 2; ++place) {
-      const Quad<L> motion = load_quads<L>(w.motions, first, place);
-      const Vec3<L> kick = load_quads<L>(w.spare_motions, first, place).vector;
-      slope += dot(kick, motion.vector);
-      curvature = fused(dot(kick, kick), motion.scalar, curvature);
+  constexpr int run = lanes == 1 ? 1 : 128;
+  const auto add = [=, motions = w.motions, kicks = w.spare_motions](int index, WarmEnergy& sum) {
+    FixedSum<L> slopes;
+    FixedSum<L> curvatures;
+    for (int first = index * run; first < smaller((index + 1) * run, particles); first += lanes) {
+      L slope{};
+      L curvature{};
+      BERM_UNROLL
+      for (int place = 0; place < 2; ++place) {
+        Quad<L> motion = load_quads<L>(motions, first, place);
+        Quad<L> kick = load_quads<L>(kicks, first, place);
+        slope += dot(kick.vector, motion.vector);
+        curvature = fused(dot(kick.vector, kick.vector), motion.scalar, curvature);
+      }
+      const auto counts = lane_numbers<L>() < static_cast<float>(particles - first);
+      slopes.add(counts ? slope * per_unit : L{});
+      curvatures.add(counts ? curvature * per_unit : L{});
     }
-    const auto counts = lane_numbers<L>() < static_cast<float>(particles - first);
-    sum.slope += to_fixed(counts ? slope * per_unit : L{});
-    sum.curvature += to_fixed(counts ? curvature * per_unit : L{});
+    sum.slope += slopes.total();
+    sum.curvature += curvatures.total();
   };
-  return team.reduce((particles + lanes - 1) / lanes, WarmEnergy{}, add, default_grain / lanes);
+  return team.reduce((particles + run - 1) / run, WarmEnergy{}, add, default_grain / run);
 }
 
 /// Applies last step's impulses, scaled by the factor in [0, 1] that minimises the step's energy.

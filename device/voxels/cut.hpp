@@ -1,23 +1,10 @@
 // Turns the solid inside each tool's active zone into fluidized mass.
 #pragma once
 
+#include "device/voxels/footprint.hpp"
 #include "device/voxels/reserve.hpp"
 
 namespace berm {
-
-/// A column of a zone's footprint.
-struct FootprintColumn {
-  int x;
-  int y;
-  PlanPoint plan;
-};
-
-BERM_INLINE FootprintColumn footprint_column(const Site& site, const ActiveZone& zone, int i) {
-  const int width = zone.footprint.x1 - zone.footprint.x0;
-  const int x = zone.footprint.x0 + i % width;
-  const int y = zone.footprint.y0 + i / width;
-  return {x, y, in_plan(zone, column_centre(site, x), column_centre(site, y))};
-}
 
 /// Where a zone leaves a column that stands at `height`: no lower than bedrock.
 BERM_INLINE int height_after_cut(const Surface& surface, const FootprintColumn& column, float cut,
@@ -46,13 +33,13 @@ BERM_FN bool is_pushed_aside(const Surface& surface, const ActiveZone& zone, con
   const float inside = far_end ? zone.plan_width - plan.across : plan.across;
   const float band = smaller(zone.plan_width / 2, larger(2 * zone.aside, 4 * site.voxel));
   if (inside >= band || uniform(noise, 0) * band >= zone.aside) return false;
-  const Wedge& wedge = wedge_at(zone, plan);
+  const WedgesAt<float> wedge(zone, plan);
   // A wedge thins with distance. The least way is clear of the columns that this zone is lowering.
   const float share = smaller(uniform(noise, 1), uniform(noise, 2));
   const float way = fused(share, zone.aside_reach, inside + 0.75F * site.voxel);
   const Float3 there = fused(zone.across, far_end ? way : -way, point);
   const int ground = height_of(surface, column_under(site, there.x), column_under(site, there.y));
-  const float exit = fused(wedge.length, wedge.slope, edge_height(zone, plan));
+  const float exit = fused(wedge[&Wedge::length], wedge[&Wedge::slope], edge_height(zone, plan, wedge));
   if (ground == no_ground || to_metres(site, ground) > exit + site.voxel) return false;
   point = {there.x, there.y, larger(point.z, to_metres(site, ground))};
   return true;
@@ -83,16 +70,20 @@ BERM_STAGE bool cut_zone(Team& team, const World& w, int z) {
   if (columns == 0) return true;
   if (!has_room(team, w, Buffer::footprint, columns)) return false;
   const Span<int> targets = w.entries;
-  const int made = count_and_scan(team, w.marks, columns, [&](int i) {
-    const FootprintColumn column = footprint_column(surface.site, zone, i);
-    const float cut = cut_height(zone, column.plan);
-    if (cut == uncut) return 0;
-    const int height = height_of(surface, column.x, column.y);
-    targets[i] = height_after_cut(surface, column, cut, height);
-    if (targets[i] >= height || waits_its_turn(w, column, height - targets[i])) return 0;
-    request_column(team, w, column.x, column.y, targets[i], height);
-    return (height - targets[i] + ticks_per_voxel - 1) / ticks_per_voxel;
-  });
+  using L = ListLane<Team::lanes>;
+  const auto count_layers = [&](int first, const FootprintColumns<L>& some, unsigned open) {
+    const L cuts = cut_height(zone, some.plan);
+    visit_lanes<L>(open & lane_bits(cuts != uncut), [&](int lane) BERM_LAMBDA {
+      const FootprintColumn column = lane_value(some, lane);
+      const int height = height_of(surface, column.x, column.y);
+      const int target = height_after_cut(surface, column, lane_value(cuts, lane), height);
+      if (target >= height || waits_its_turn(w, column, height - target)) return;
+      request_column(team, w, column.x, column.y, target, height);
+      targets[first + lane] = target;
+      w.marks[first + lane] = (height - target + ticks_per_voxel - 1) / ticks_per_voxel;
+    });
+  };
+  const int made = count_over_footprint(team, surface.site, zone, w.marks, count_layers);
   if (made == 0) return true;
   const int parcels = team.read(w.counters[0].parcels);
   if (!grant_requests(team, w) || !has_room(team, w, Buffer::parcels, parcels + made)) return false;

@@ -52,7 +52,7 @@ BERM_STAGE int merge_parcels(Team& team, const World& w, int parcels) {
   const Sorted sorted = sort_into_cells<float>(
       team, w, parcels, voxels_per_metre, w.parcel_starts,
       [all = w.parcels](int i) { return ItemLanes<float>{all[i].position, all[i].mass.total > 0 ? 1 : 0}; },
-      [&](int from, int to) { w.spare_parcels[to] = w.parcels[from]; });
+      [all = w.parcels, spare = w.spare_parcels](int from, int to) { copy_record(spare[to], all[from]); });
   team.for_each(sorted.spread.count, [&](int i) {
     const Parcel& own = w.spare_parcels[i];
     Parcel merged = own;

@@ -72,10 +72,18 @@ BERM_STAGE void spread(Team& team, const World& w, const Float3& point, float to
 /// The ticks that would bring a column that the edge has just passed up to the edge, but for what
 /// the soil bridges. Particles flow by themselves into a gap taller than a voxel.
 BERM_FN int gap_under_edge(const World& w, const ActiveZone& zone, const FootprintColumn& column) {
-  if (!was_swept(zone, column.plan)) return 0;
   const int gap = to_ticks(w.surface.site, cut_height(zone, column.plan) - zone.bridged) -
                   height_of(w.surface, column.x, column.y);
   return gap > 0 && gap < ticks_per_voxel ? gap : 0;
+}
+
+/// Calls `visit(lane)` for those of the columns in `open` that have such a gap.
+template <class L, class Visit>
+BERM_INLINE void visit_gaps(const World& w, const ActiveZone& zone, const FootprintColumns<L>& columns,
+                            unsigned open, Visit&& visit) {
+  visit_lanes<L>(open & lanes_swept(zone, columns.plan), [&](int lane) BERM_LAMBDA {
+    if (gap_under_edge(w, zone, lane_value(columns, lane)) > 0) visit(lane);
+  });
 }
 
 /// The nearest of a zone's wedge particles within a cell of `point`, or `none`.
@@ -103,8 +111,8 @@ BERM_STAGE void fill_gaps(Team& team, const World& w, int z) {
   const Site& site = w.surface.site;
   const int columns = column_count(zone.footprint);
   if (columns == 0) return;
-  const int gaps = count_and_scan(team, w.marks, columns, [&](int i) {
-    return gap_under_edge(w, zone, footprint_column(site, zone, i)) > 0 ? 1 : 0;
+  const int gaps = count_over_footprint(team, site, zone, w.marks, [&](int first, const auto& some, unsigned open) {
+    visit_gaps(w, zone, some, open, [&](int lane) BERM_LAMBDA { w.marks[first + lane] = 1; });
   });
   if (gaps == 0) return;
   team.for_each(columns, [&](int i) {
@@ -159,13 +167,16 @@ BERM_STAGE Settling request_settling(Team& team, const World& w, int particles, 
   }));
   for (int z = 0; z < w.zones.size; ++z) {
     const ActiveZone& zone = w.zones[z];
-    if (column_count(zone.footprint) == 0) continue;
-    settling.merge(team.reduce(column_count(zone.footprint), Settling{}, [&](int i, Settling& sum) {
-      const FootprintColumn column = footprint_column(w.surface.site, zone, i);
-      if (gap_under_edge(w, zone, column) == 0) return;
-      request_column(team, w, column.x, column.y);
-      ++sum.gaps;
-    }));
+    const int columns = column_count(zone.footprint);
+    if (columns == 0) continue;
+    const auto request_gaps = [&](int group, Settling& sum) {
+      const auto some = footprint_column<L>(w.surface.site, zone, group * lanes);
+      visit_gaps(w, zone, some, lanes_before<L>(group * lanes, columns), [&](int lane) BERM_LAMBDA {
+        request_column(team, w, lane_value(some.x, lane), lane_value(some.y, lane));
+        ++sum.gaps;
+      });
+    };
+    settling.merge(team.reduce((columns + lanes - 1) / lanes, Settling{}, request_gaps, default_grain / lanes));
   }
   return settling;
 }

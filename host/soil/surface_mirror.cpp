@@ -2,6 +2,7 @@
 #include "host/soil/surface_mirror.hpp"
 
 #include <algorithm>
+#include <array>
 #include <limits>
 
 #include "host/model/archive.hpp"
@@ -17,23 +18,44 @@ GroundSample sample_of(const GroundPoint& ground, double lowered) {
           Vector3(-ground.slope_x, -ground.slope_y, 1).normalized()};
 }
 
-/// As `ground_at`, without its fused products, which are calls to the library here.
-template <int Column::*Field>
-[[gnu::always_inline]] inline GroundPoint ground_under(const Surface& surface, double x, double y) {
-  const Site& site = surface.site;
+/// A point (u, v) beyond the centre of column (west, south).
+struct GridPoint {
+  int west;
+  int south;
+  float u;
+  float v;
+};
+
+/// As `floor_to_int`, which without SSE 4.1 is slow.
+inline int rounded_down(float a) {
+  const float held = clamped(a, -1e9F, 1e9F);
+  const auto whole = static_cast<int>(held);
+  return whole - (static_cast<float>(whole) > held ? 1 : 0);
+}
+
+inline GridPoint grid_point(const Site& site, double x, double y) {
   const float grid_x = static_cast<float>(x * site.voxels_per_metre - 0.5);
   const float grid_y = static_cast<float>(y * site.voxels_per_metre - 0.5);
-  const int west = floor_to_int(grid_x);
-  const int south = floor_to_int(grid_y);
-  const float u = grid_x - static_cast<float>(west);
-  const float v = grid_y - static_cast<float>(south);
-  float h[4];
-  if (!corner_heights<Field>(surface, west, south, u, v, h)) return {};
-  const float south_side = h[0] + (h[1] - h[0]) * u;
-  const float rise_y = h[2] + (h[3] - h[2]) * u - south_side;
-  const float rise_x = (h[1] - h[0]) + ((h[3] - h[2]) - (h[1] - h[0])) * v;
-  return {true, south_side + rise_y * v, rise_x * site.voxels_per_metre,
+  const int west = rounded_down(grid_x);
+  const int south = rounded_down(grid_y);
+  return {west, south, grid_x - static_cast<float>(west), grid_y - static_cast<float>(south)};
+}
+
+/// As `between`, without its fused products, which are calls to the library here.
+inline GroundPoint blend(const Site& site, const GridPoint& at, const float* h) {
+  const float south_side = h[0] + (h[1] - h[0]) * at.u;
+  const float rise_y = h[2] + (h[3] - h[2]) * at.u - south_side;
+  const float rise_x = (h[1] - h[0]) + ((h[3] - h[2]) - (h[1] - h[0])) * at.v;
+  return {true, south_side + rise_y * at.v, rise_x * site.voxels_per_metre,
           rise_y * site.voxels_per_metre};
+}
+
+template <int Column::*Field>
+[[gnu::always_inline]] inline GroundPoint ground_under(const Surface& surface, double x, double y) {
+  const GridPoint at = grid_point(surface.site, x, y);
+  float heights[4];
+  if (!corner_heights<Field>(surface, at.west, at.south, at.u, at.v, heights)) return {};
+  return blend(surface.site, at, heights);
 }
 
 double height_or_void(const GroundPoint& ground) {
@@ -166,6 +188,34 @@ double SurfaceMirror::height(const Vector3& point) const {
 
 double SurfaceMirror::intact_height(const Vector3& point) const {
   return height_or_void(ground_under<&Column::intact>(view_, point.x(), point.y()));
+}
+
+GroundHeights SurfaceMirror::heights(const Vector3& point) const {
+  const GridPoint at = grid_point(view_.site, point.x(), point.y());
+  const auto height_from = [&](const std::array<int, 4>& ticks) {
+    std::array<float, 4> metres;
+    for (int i = 0; i < 4; ++i) metres[i] = to_metres(view_.site, ticks[i]);
+    return blend(view_.site, at, metres.data()).height;
+  };
+  // The four columns lie in one tile or in up to four, and each is searched for once.
+  const bool two_across = (at.west + 1) % tile_edge == 0;
+  const bool two_up = (at.south + 1) % tile_edge == 0;
+  std::array<int, 4> tiles;
+  tiles[0] = find_tile(view_, at.west, at.south);
+  tiles[1] = two_across ? find_tile(view_, at.west + 1, at.south) : tiles[0];
+  tiles[2] = two_up ? find_tile(view_, at.west, at.south + 1) : tiles[0];
+  tiles[3] = two_across && two_up ? find_tile(view_, at.west + 1, at.south + 1) : tiles[two_up ? 2 : 1];
+  std::array<int, 4> top;
+  std::array<int, 4> intact;
+  BERM_UNROLL
+  for (int i = 0; i < 4; ++i) {
+    const int x = at.west + i % 2;
+    const int y = at.south + i / 2;
+    top[i] = height_in<&Column::height>(view_, tiles[i], x, y);
+    intact[i] = tiles[i] == none ? top[i] : height_in<&Column::intact>(view_, tiles[i], x, y);
+  }
+  if (std::ranges::min(top) == no_ground) return {height(point), intact_height(point)};
+  return {height_from(top), height_from(intact)};
 }
 
 SurfacePatch SurfaceMirror::patch(const ColumnRange& columns) const {

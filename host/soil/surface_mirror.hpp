@@ -14,6 +14,11 @@ namespace berm {
 
 class Archive;
 
+struct GroundHeights {
+  double surface;
+  double intact;
+};
+
 class SurfaceMirror final : public Ground {
  public:
   /// Undisturbed. The model must outlive this.
@@ -34,6 +39,8 @@ class SurfaceMirror final : public Ground {
   /// Of the surface, or of the top of the packed soil. -infinity off the map.
   [[nodiscard]] double height(const Vector3& point) const;
   [[nodiscard]] double intact_height(const Vector3& point) const;
+  /// Both, for little more than the cost of one.
+  [[nodiscard]] GroundHeights heights(const Vector3& point) const;
   [[nodiscard]] int column_height(int x, int y) const { return height_of(view_, x, y); }
 
   /// The soil under a point: `packed` of it the packed soil and the rest the loose.

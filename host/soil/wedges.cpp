@@ -39,18 +39,19 @@ class Profile {
 
   [[nodiscard]] const Vector3& edge() const { return edge_; }
   [[nodiscard]] Vector3 point(double voxels) const { return edge_ + voxels * stride_; }
-  double height(int voxels) {
-    if (voxels >= std::ssize(heights_)) return ground_->height(point(voxels));
-    for (; known_ <= voxels; ++known_) heights_[known_] = ground_->height(point(known_));
+  GroundHeights heights(int voxels) {
+    if (voxels >= std::ssize(heights_)) return ground_->heights(point(voxels));
+    for (; known_ <= voxels; ++known_) heights_[known_] = ground_->heights(point(known_));
     return heights_[voxels];
   }
+  double height(int voxels) { return heights(voxels).surface; }
 
  private:
   const SurfaceMirror* ground_ = nullptr;
   Vector3 edge_;
   Vector3 stride_;
   int known_ = 0;
-  std::array<double, 32> heights_;
+  std::array<GroundHeights, 32> heights_;
 };
 
 /// A slope of the ground and the failure plane under it, as tangents.
@@ -130,8 +131,9 @@ Line follow_line(const WedgeQuery& query, Profile& profile, const Gradients& gra
   int intact = 0;
   for (; samples < longest_wedge; ++samples) {
     const double lowest = edge + (samples * plane - parting) * voxel;
-    if (profile.height(samples) < lowest) break;
-    intact += ground.intact_height(profile.point(samples)) >= lowest ? 1 : 0;
+    const GroundHeights heights = profile.heights(samples);
+    if (heights.surface < lowest) break;
+    intact += heights.intact >= lowest ? 1 : 0;
   }
   if (samples == 0) return line;
   line.parted = samples * voxel;

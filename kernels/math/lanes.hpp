@@ -104,6 +104,21 @@ BERM_INLINE void store_lanes(float* to, L value) {
   *reinterpret_cast<L*>(to) = value;
 }
 
+/// In the widest pieces that there are. GCC would take 16 bytes at a time.
+template <class Record>
+BERM_INLINE void copy_record(Record& to, const Record& from) {
+#ifdef BERM_HAS_LANES_8
+  constexpr std::size_t whole = sizeof(Record) / 32;
+  auto* into = reinterpret_cast<__m256i*>(&to);
+  const auto* source = reinterpret_cast<const __m256i*>(&from);
+  BERM_UNROLL
+  for (std::size_t i = 0; i < whole; ++i) _mm256_storeu_si256(into + i, _mm256_loadu_si256(source + i));
+  memcpy(into + whole, source + whole, sizeof(Record) % 32);
+#else
+  to = from;
+#endif
+}
+
 /// One float goes without `memcpy`, which nvcc may do byte by byte.
 template <class L>
 BERM_INLINE L load_unaligned(const float* from) {

@@ -1,7 +1,7 @@
 // A tool's active zone: which ground it fails, and which moving soil belongs to it.
 #pragma once
 
-#include "kernels/math/real.hpp"
+#include "kernels/math/int_lanes.hpp"
 #include "kernels/math/vec3.hpp"
 #include "kernels/voxel/site.hpp"
 
@@ -56,51 +56,83 @@ struct ActiveZone {
   float reach;
 };
 
-struct PlanPoint {
-  float across;
-  float ahead;
+template <class L>
+struct PlanPointOf {
+  L across;
+  L ahead;
+};
+using PlanPoint = PlanPointOf<float>;
+
+template <class L>
+BERM_INLINE PlanPointOf<L> in_plan(const ActiveZone& zone, L x, L y) {
+  const L dx = x - zone.edge_start.x;
+  const L dy = y - zone.edge_start.y;
+  return {fused(dx, splat<L>(zone.across.x), dy * zone.across.y),
+          fused(dx, splat<L>(zone.forward.x), dy * zone.forward.y)};
+}
+
+/// The wedges that some points are abreast of, or nearest to.
+template <class L>
+class WedgesAt {
+ public:
+  BERM_METHOD WedgesAt(const ActiveZone& zone, const PlanPointOf<L>& point) : wedges_(zone.wedges) {
+    const L share = point.across / zone.plan_width * static_cast<float>(zone.wedge_count);
+    places_ = clamped(floor_to_int(share), IntsOf<L>{}, IntsOf<L>{} + larger(zone.wedge_count - 1, 0));
+  }
+
+  BERM_METHOD L operator[](float Wedge::*field) const {
+    if constexpr (lane_width<L> == 1) {
+      return wedges_[places_].*field;
+    } else {
+      constexpr int stride = sizeof(Wedge) / sizeof(float);
+      return as_floats(ints_at(reinterpret_cast<const int*>(&(wedges_[0].*field)), places_ * stride));
+    }
+  }
+
+ private:
+  const Wedge* wedges_;
+  IntsOf<L> places_;
 };
 
-BERM_INLINE PlanPoint in_plan(const ActiveZone& zone, float x, float y) {
-  const float dx = x - zone.edge_start.x;
-  const float dy = y - zone.edge_start.y;
-  return {fused(dx, zone.across.x, dy * zone.across.y),
-          fused(dx, zone.forward.x, dy * zone.forward.y)};
+template <class L>
+BERM_INLINE L edge_height(const ActiveZone& zone, const PlanPointOf<L>& point, const WedgesAt<L>& wedge) {
+  return fused(point.across, splat<L>(zone.across.z), zone.edge_start.z + wedge[&Wedge::lift]);
 }
 
-BERM_INLINE const Wedge& wedge_at(const ActiveZone& zone, const PlanPoint& point) {
-  const float share = point.across / zone.plan_width * static_cast<float>(zone.wedge_count);
-  return zone.wedges[clamped(floor_to_int(share), 0, zone.wedge_count - 1)];
+template <class L>
+BERM_INLINE auto within_width(const ActiveZone& zone, const PlanPointOf<L>& point) {
+  return point.across >= 0.0F && point.across < zone.plan_width;
 }
 
-BERM_INLINE float edge_height(const ActiveZone& zone, const PlanPoint& point) {
-  return fused(point.across, zone.across.z, zone.edge_start.z + wedge_at(zone, point).lift);
-}
-
-BERM_INLINE bool within_width(const ActiveZone& zone, const PlanPoint& point) {
-  return point.across >= 0 && point.across < zone.plan_width;
-}
-
-/// Whether the edge passed over the point in this step.
-BERM_INLINE bool was_swept(const ActiveZone& zone, const PlanPoint& point) {
-  return within_width(zone, point) && point.ahead < 0 &&
-         point.ahead >= -wedge_at(zone, point).swept;
+/// A bit for each point that the edge passed over in this step.
+template <class L>
+BERM_INLINE unsigned lanes_swept(const ActiveZone& zone, const PlanPointOf<L>& point) {
+  const unsigned behind = lane_bits(within_width(zone, point) && point.ahead < 0.0F);
+  return behind == 0 ? 0 : behind & lane_bits(point.ahead >= -WedgesAt<L>(zone, point)[&Wedge::swept]);
 }
 
 inline constexpr float uncut = 1e30F;
 
 /// The height above which the tool leaves no resting soil at a point, or `uncut`. Ahead of the edge
 /// that is the failure plane; behind it, the edge's track and then the plate.
-BERM_FN float cut_height(const ActiveZone& zone, const PlanPoint& point) {
-  if (!within_width(zone, point)) return uncut;
-  const Wedge& wedge = wedge_at(zone, point);
-  const float edge = edge_height(zone, point);
-  if (point.ahead >= 0) {
-    return point.ahead < wedge.length ? fused(point.ahead, wedge.slope, edge) : uncut;
+template <class L>
+BERM_INLINE L cut_height(const ActiveZone& zone, const PlanPointOf<L>& point) {
+  L height = splat<L>(uncut);
+  const auto abreast = within_width(zone, point);
+  if (!any_lane(abreast)) return height;
+  const WedgesAt<L> wedge(zone, point);
+  const L edge = edge_height(zone, point, wedge);
+  if (any_lane(point.ahead >= 0.0F)) {
+    height = point.ahead < wedge[&Wedge::length] ? fused(point.ahead, wedge[&Wedge::slope], edge) : height;
   }
-  const float behind = -point.ahead;
-  if (behind <= wedge.swept) return fused(behind, wedge.swept_slope, edge - zone.overcut);
-  return behind < zone.plate_run ? fused(behind, zone.plate_slope, edge + zone.plate_slack) : uncut;
+  if (any_lane(point.ahead < 0.0F)) {
+    const L behind = -point.ahead;
+    const L track = fused(behind, wedge[&Wedge::swept_slope], edge - zone.overcut);
+    const L plate = fused(behind, splat<L>(zone.plate_slope), edge + zone.plate_slack);
+    const L rear = behind <= wedge[&Wedge::swept] ? track : (behind < zone.plate_run ? plate : splat<L>(uncut));
+    height = point.ahead < 0.0F ? rear : height;
+  }
+  return abreast ? height : splat<L>(uncut);
 }
 
 /// The parts of a zone, as numbers that a lane can hold.
