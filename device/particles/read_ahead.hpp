@@ -29,7 +29,8 @@ BERM_INLINE int read_ahead_limit(const Work& work) {
              : 0;
 }
 
-/// For the rows of spheres. Where it is not `Active`, it does nothing.
+/// For the rows of spheres. Where it is not `Active`, it only calls the next batch into the
+/// innermost cache.
 template <class L, bool Active>
 class RowStream {
  public:
@@ -47,10 +48,23 @@ class RowStream {
   /// work behind it, so they are spread over the steps of a visit.
   BERM_METHOD void ask_for_rows() {
     if constexpr (Active) {
-      constexpr int line = 64;  // Bytes.
       constexpr int lines = (sizeof(RowBlock) * lane_width<L> / rows_per_block / line + 5) / 6;
       BERM_UNROLL
       for (int i = 0; i < lines; ++i, next_ += line) __builtin_prefetch(next_, 0, hint);
+    }
+  }
+
+  /// Asks for half the lines of the group that is a batch ahead. The steps that wait for the divider
+  /// have time for that.
+  template <int Half>
+  BERM_METHOD void ask_for_next_batch(int row) const {
+    if constexpr (!Active && lane_width<L> != 1) {
+      constexpr int row_bytes = sizeof(RowBlock) / rows_per_block;
+      constexpr int lines = (row_bytes * lane_width<L> / line + 2) / 2;
+      const auto first = reinterpret_cast<std::uintptr_t>(sweep_.arrays.rows.data) +
+                         static_cast<std::uintptr_t>(row + groups_per_batch * lane_width<L>) * row_bytes;
+      BERM_UNROLL
+      for (int i = Half * lines; i < (Half + 1) * lines; ++i) __builtin_prefetch(reinterpret_cast<const void*>(first + line * i));
     }
   }
 
@@ -83,6 +97,7 @@ class RowStream {
   }
 
  private:
+  static constexpr int line = 64;  ///< Bytes.
   /// Wider vectors also read ahead through beds that the outer cache could keep.
   static constexpr int hint = lane_width<L> == 8 ? used_once : outer_cache;
 

@@ -46,12 +46,15 @@ BERM_INLINE void visit_sphere_run(const Sweep& sweep, int first, int end, int lo
     });
     each([&](auto& visit, int row) BERM_LAMBDA {
       stream.ask_for_motions(row);
+      stream.template ask_for_next_batch<0>(row);
       visit.limit_friction();
     });
     each([](auto& visit, int /*row*/)
              BERM_LAMBDA { visit.find_rolling(); });
-    each([](auto& visit, int /*row*/)
-             BERM_LAMBDA { visit.limit_rolling(); });
+    each([&](auto& visit, int row) BERM_LAMBDA {
+      stream.template ask_for_next_batch<1>(row);
+      visit.limit_rolling();
+    });
     each([&](auto& visit, int /*row*/)
              BERM_LAMBDA { visit.end(arrays.motions); });
     first += count * lanes;
