@@ -11,9 +11,11 @@ constexpr double least_relative_compliance = 1e-12;
 
 // Finds the mover's response to a row, and returns its part of the row's mobility.
 inline double respond(const Mover& mover, const Vector6& jacobian, Vector6& response) {
-  response.head<3>() = mover.inverse_mass * jacobian.head<3>();
-  response.tail<3>() = mover.inverse_inertia * jacobian.tail<3>();
-  return jacobian.dot(response);
+  const Vector3 linear = mover.inverse_mass * jacobian.head<3>();
+  const Vector3 angular = mover.inverse_inertia * jacobian.tail<3>();
+  const Vector6 both(linear.x(), linear.y(), linear.z(), angular.x(), angular.y(), angular.z());
+  response = both;
+  return jacobian.dot(both);
 }
 
 }  // namespace

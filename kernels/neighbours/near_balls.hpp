@@ -74,9 +74,11 @@ class CellSearch {
       for (int k = 0; k < runs; ++k) {
         const auto place = static_cast<unsigned>(entry + run_offset(grid, 9 - runs + k));
         const int* run = &starts[static_cast<int>(place & static_cast<unsigned>(grid.size - 1))];
-        firsts_[k] = Ahead && k == 0 ? item + 1 : run[0];
-        hits_[k] = run[3] - firsts_[k];
-        longest = larger(longest, hits_[k]);
+        const int first = Ahead && k == 0 ? item + 1 : run[0];
+        const int length = run[3] - first;
+        runs_[k].first = first;
+        runs_[k].hits = length;
+        longest = larger(longest, length);
       }
       longest_ = longest;
     }
@@ -86,18 +88,19 @@ class CellSearch {
   BERM_METHOD void test_runs(Test&& test) {
     if constexpr (lane_width<L> != 1) {
       BERM_UNROLL
-      for (int k = 0; k < runs; ++k) hits_[k] = low_bits(test(firsts_[k]), hits_[k]);
+      for (int k = 0; k < runs; ++k) runs_[k].hits = low_bits(test(runs_[k].first), runs_[k].hits);
     }
   }
 
   /// Calls `take(first, hits)`.
   template <class Test, class Take>
-  BERM_METHOD void take_hits(const CellGrid& grid, Span<int> starts, Test&& test, Take&& take) const {
+  BERM_METHOD void take_hits(const CellGrid& grid, Span<int> starts, Test&& test,
+                             Take&& take) const {
     if constexpr (lane_width<L> != 1) {
       // Nearly always, no run wraps or is longer than a vector.
       if (__builtin_expect(longest_ <= lane_width<L>, 1)) {
         BERM_UNROLL
-        for (int k = 0; k < runs; ++k) take(firsts_[k], hits_[k]);
+        for (int k = 0; k < runs; ++k) take(runs_[k].first, runs_[k].hits);
         return;
       }
     }
@@ -115,11 +118,15 @@ class CellSearch {
  private:
   static constexpr int runs = Ahead ? 5 : 9;
 
+  struct Run {
+    std::int64_t first;  ///< Were the two alike, GCC would pack them into vectors, at a loss.
+    unsigned hits;       ///< Its length, and then the bits.
+  };
+
   int item_;
   int entry_;
   int longest_;
-  int firsts_[runs];
-  int hits_[runs];  ///< The run's length, and then the bits.
+  Run runs_[runs];
 };
 
 }  // namespace berm
