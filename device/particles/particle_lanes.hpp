@@ -1,6 +1,7 @@
 // Reads and writes the `Particle` records that follow each other, field by field.
 #pragma once
 
+#include "device/runtime/kernel.hpp"
 #include "device/stage.hpp"
 #include "kernels/math/lane_lists.hpp"
 
