@@ -82,9 +82,11 @@ BERM_STAGE ParticleTally tally_particles(Team& team, const World& w) {
   const int particles = active_particles(w);
   const auto add = [&w, particles](int index, ParticleTally& sum) {
     L fastest{};
-    for (int first = index * run; first < smaller((index + 1) * run, particles); first += lane_width<L>) {
+    for (int first = index * run; first < smaller((index + 1) * run, particles);
+         first += lane_width<L>) {
       Quad<L> motions = load_quads<L>(w.motions, first);
-      const auto awake = load_masses<L>(w.particles, first, particles) != 0 && motions.scalar != 0.0F;
+      const auto awake =
+          load_masses<L>(w.particles, first, particles) != 0 && motions.scalar != 0.0F;
       fastest = awake ? larger(fastest, dot(motions.vector, motions.vector)) : fastest;
       sum.count += count_bits<L>(lane_bits(awake));
     }

@@ -53,7 +53,7 @@ struct Parcel {
 /// A contact as its first particle remembers it.
 struct Contact {
   int partner;  ///< A particle, or the complement of a boundary feature.
-  int colour;
+  int colour;   ///< While contacts are being coloured, its place in `Work::colour_fill`.
 };
 
 /// A contact while it is being set up.
@@ -63,7 +63,7 @@ struct alignas(16) NewContact {
   /// The slot of last step's impulse, negated if a and b have changed places. Of stones, the
   /// touchpoint.
   int source;
-  int colour;
+  int colour;  ///< Or `none`. Colouring turns it into its rank in `Work::colour_fill`.
 };
 
 /// A pair of stones while it is being set up. Its first contact is still the last step's.

@@ -25,22 +25,24 @@ struct ZoneSums {
   }
 };
 
-/// Up to a run of particles or parcels of a wedge or of a deadload. They are listed part by part, so
-/// that a compiler can sum them a vector at a time.
+/// Up to a run of particles or parcels of a wedge or of a deadload. They are listed part by part,
+/// so that a compiler can sum them a vector at a time.
 template <class L>
 class ZoneItems {
  public:
   BERM_METHOD void add(const SoilRules& rules, const Blend& mass, const Float3& position) {
-    kg_[count_] = sum_over(mass, rules.mass.kg_per_unit);
-    volume_[count_] = sum_over(mass, rules.packing.swell);
-    x_[count_] = position.x;
-    y_[count_] = position.y;
-    z_[count_++] = position.z;
+    const int place = room == 1 ? 0 : count_;
+    kg_[place] = sum_over(mass, rules.mass.kg_per_unit);
+    volume_[place] = sum_over(mass, rules.packing.swell);
+    x_[place] = position.x;
+    y_[place] = position.y;
+    z_[place] = position.z;
+    ++count_;
   }
 
   /// The lanes that have their bit. They are all of the first soil.
   BERM_METHOD void add(const SoilRules& rules, unsigned bits, L masses, const Vec3<L>& positions) {
-    const int count = count_;
+    const int count = room == 1 ? 0 : count_;
     write_lanes(bits, masses * rules.mass.kg_per_unit[0], kg_ + count);
     write_lanes(bits, masses * rules.packing.swell[0], volume_ + count);
     write_lanes(bits, positions.x, x_ + count);
@@ -62,7 +64,7 @@ class ZoneItems {
     Moments sum{};
     std::int64_t inside = 0;
     std::int64_t volume = 0;
-    for (int i = 0; i < count_; ++i) {
+    for (int i = 0; i < (room == 1 ? smaller(count_, 1) : count_); ++i) {
       const int units = whole(kg_[i] * per_kg);
       const std::int64_t mass = units;
       const int x = steps(zone.edge_start.x, x_[i]);
@@ -114,18 +116,21 @@ class ZoneRun {
     const SoilRules& rules = rules_of(w_);
     const IntsOf<L> masses = load_masses<L>(w_.particles, first, end);
     if (mixes_soils(w_) || any_lane(masses == most_lane_mass)) {
-      for (int i = first; i < smaller(first + lane_width<L>, end); ++i) add(w_.particles[i], w_.spheres[i].centre);
+      for (int i = first; i < smaller(first + lane_width<L>, end); ++i)
+        add(w_.particles[i], w_.spheres[i].centre);
       return;
     }
     ParticleStates<L> states = load_states<L>(w_.particles, first);
-    const unsigned counts = lane_bits(masses != 0) & ~lane_bits(states.flight_time > rules.mass.longest_hop);
+    const unsigned counts =
+        lane_bits(masses != 0) & ~lane_bits(states.flight_time > rules.mass.longest_hop);
     const unsigned wedge = counts & lane_bits(states.membership == 1 + 2 * z_);
     const unsigned deadload = counts & lane_bits(states.membership == 2 + 2 * z_);
     if ((wedge | deadload) == 0) return;
     Quad<L> spheres = load_quads<L>(w_.spheres, first);
     wedge_.add(rules, wedge, to_float(masses), spheres.vector);
     deadload_.add(rules, deadload, to_float(masses), spheres.vector);
-    pressing_ += count_bits<L>((wedge | deadload) & lane_bits(has_touch(states.touches, touches_own_tool)));
+    pressing_ +=
+        count_bits<L>((wedge | deadload) & lane_bits(has_touch(states.touches, touches_own_tool)));
   }
 
   BERM_METHOD void sum_into(ZoneReport& report) const {
@@ -166,9 +171,10 @@ BERM_STAGE ZoneSums sum_particles(Team& team, const World& w, int z) {
 template <class Team>
 BERM_STAGE ZoneSums sum_parcels(Team& team, const World& w, int z) {
   using L = ListLane<Team::lanes>;
-  return sum_zone(team, w, z, w.counters[0].parcels, [all = w.parcels](ZoneRun<L>& run, int first, int end) {
-    for (int i = first; i < end; ++i) run.add(all[i], all[i].position);
-  });
+  return sum_zone(team, w, z, w.counters[0].parcels,
+                  [all = w.parcels](ZoneRun<L>& run, int first, int end) {
+                    for (int i = first; i < end; ++i) run.add(all[i], all[i].position);
+                  });
 }
 
 }  // namespace berm

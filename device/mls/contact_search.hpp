@@ -150,7 +150,8 @@ BERM_FN void touch_solids(const SolidView& s, const SiteProbe& probe, NearestCon
   const float range = range_of(probe);
   SolidContact best{solid_partner, none, {}, {}, -1e30F, {}};
   for (int first = 0; first < end; first += panels_per_run) {
-    if (!is_near(s.panel_runs[first / panels_per_run], {probe.position, probe.position}, range)) continue;
+    if (!is_near(s.panel_runs[first / panels_per_run], {probe.position, probe.position}, range))
+      continue;
     for (int facet = first; facet < smaller(first + panels_per_run, end); ++facet) {
       const Panel& panel = s.panels[facet];
       if (length(probe.position - panel.bound.centre) > panel.bound.radius + range) continue;

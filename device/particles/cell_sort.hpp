@@ -131,8 +131,7 @@ BERM_STAGE bool sort_particles(Team& team, const World& w) {
   const ParticleArrays own{w.spheres, w.motions, w.particles};
   const ParticleArrays spare{w.spare_spheres, w.spare_motions, w.spare_particles};
   const Sorted sorted = sort_into_cells<L, true>(
-      team, w, count, 1 / rules_of(w).cell_size,
-      w.cell_starts,
+      team, w, count, 1 / rules_of(w).cell_size, w.cell_starts,
       [particles = w.particles, spheres = w.spheres, count](int i) {
         return ItemLanes<L>{load_quads<L>(spheres, i).vector, load_masses<L>(particles, i, count)};
       },

@@ -30,7 +30,8 @@ BERM_INLINE ContactLanes<L> gather_contacts(Span<NewContact> contacts, const int
     return {own.a, own.b, own.source, own.colour};
   } else {
     Quad<L> bits = gather<L>(contacts, 0, index);
-    return {as_ints(bits.vector.x), as_ints(bits.vector.y), as_ints(bits.vector.z), as_ints(bits.scalar)};
+    return {as_ints(bits.vector.x), as_ints(bits.vector.y), as_ints(bits.vector.z),
+            as_ints(bits.scalar)};
   }
 }
 
@@ -48,7 +49,8 @@ template <class L>
 BERM_INLINE IntsOf<L> fill_of(const World& w, IntsOf<L> sources, IntsOf<L> colours) {
   int slots[lane_width<L>];
   store_ints(slots, larger(sources, -sources));
-  const L bore = is_stony(w) ? gather<L>(w.touchpoints, 2, slots).scalar : gather<L>(w.impulses, 0, slots).scalar;
+  const L bore = is_stony(w) ? gather<L>(w.touchpoints, 2, slots).scalar
+                             : gather<L>(w.impulses, 0, slots).scalar;
   return bore == 0.0F ? 2 * colours + 1 : 2 * colours;
 }
 
@@ -56,14 +58,15 @@ BERM_INLINE IntsOf<L> fill_of(const World& w, IntsOf<L> sources, IntsOf<L> colou
 template <class L>
 BERM_INLINE void remember_contacts(const World& w, int first, int contacts) {
   if constexpr (lane_width<L> != 1) {
-    if (first + lane_width<L> > contacts) {
+    if (first + lane_width < L >> contacts) {
       for (int c = first; c < contacts; ++c) remember_contacts<float>(w, c, contacts);
       return;
     }
   }
   const int index[most_list_lanes] = {0, 1, 2, 3, 4, 5, 6, 7};
   ContactLanes<L> own = gather_contacts<L>({&w.new_contacts[first], lane_width<L>}, index);
-  const IntsOf<L> partners = own.b >= 0 ? own.b : ~ints_where(own.b < 0, w.boundary_features, ~own.b);
+  const IntsOf<L> partners =
+      own.b >= 0 ? own.b : ~ints_where(own.b < 0, w.boundary_features, ~own.b);
   store_in_turn(&w.contacts[first].partner, partners, fill_of<L>(w, own.source, own.colour));
 }
 
@@ -102,8 +105,8 @@ BERM_STAGE bool colour_new_contacts(Team& team, const World& w) {
   }
 }
 
-/// Also counts each colour's contacts in `colour_fill`, and fills `contacts`, with that place for each
-/// one's colour. A new contact's colour becomes its rank among those of its place.
+/// Also counts each colour's contacts in `colour_fill`, and fills `contacts`, with that place for
+/// each one's colour. A new contact's colour becomes its rank among those of its place.
 template <class Team>
 BERM_STAGE bool colour_contacts(Team& team, const World& w, int particles, int contacts) {
   Work& work = w.work[0];
@@ -118,8 +121,10 @@ BERM_STAGE bool colour_contacts(Team& team, const World& w, int particles, int c
   using L = ListLane<Team::lanes>;
   constexpr int lanes = lane_width<L>;
   team.for_each((contacts + lanes - 1) / lanes,
-                [&w, contacts](int group) { remember_contacts<L>(w, group * lanes, contacts); }, default_grain / lanes);
-  const auto note = [&w, &work, fresh = w.new_contacts, kept = w.contacts, used = w.used_colours](auto& atomics, int c) {
+                [&w, contacts](int group) { remember_contacts<L>(w, group * lanes, contacts); },
+                default_grain / lanes);
+  const auto note = [&w, &work, fresh = w.new_contacts, kept = w.contacts, used = w.used_colours](
+                        auto& atomics, int c) {
     const int fill = kept[c].colour;
     if (fill < 0) {
       w.uncoloured[atomics.fetch_add(work.uncoloured[0], 1)] = c;

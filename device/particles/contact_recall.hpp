@@ -34,12 +34,15 @@ class RecallRun {
       store_ints(others_ + c, others);
       store_ints(places_ + c, place);
       store_ints(old_firsts_ + c, Ints8{} + old_first);
-      store_ints(ranks_ + c, Ints8{0, 1, 2, 3, 4, 5, 6, 7} - lowest_set_bit(sign_bits(others) | 1U << lanes));
+      store_ints(ranks_ + c,
+                 Ints8{0, 1, 2, 3, 4, 5, 6, 7} - lowest_set_bit(sign_bits(others) | 1U << lanes));
       list += lists.room + neighbour_slack;
       c += count;
     }
     store_ints(others_ + c, Ints8{});
     store_ints(places_ + c, Ints8{});
+    store_ints(old_firsts_ + c, Ints8{});
+    store_ints(ranks_ + c, Ints8{});
     first_ = first;
     count_ = static_cast<int>(c);
     return first + static_cast<int>(taken);
@@ -47,7 +50,8 @@ class RecallRun {
 
   BERM_METHOD void recall(const World& w) {
     const int count = count_;
-    for (int c = 0; c < count; c += lanes) store_ints(found_ + c, keys_of(w, load_ints<Floats8>(others_ + c)));
+    for (int c = 0; c < count; c += lanes)
+      store_ints(found_ + c, keys_of(w, load_ints<Floats8>(others_ + c)));
     for (std::int64_t c = 0; c < count; c += lanes) {
       BERM_UNROLL
       for (int k = 0; k < lanes; ++k) {
@@ -87,8 +91,11 @@ class RecallRun {
     const Ints8 known = hits != 0 && Ints8{0, 1, 2, 3, 4, 5, 6, 7} < fresh.size - c;
     const Ints8 old = known ? load_ints<Floats8>(old_firsts_ + c) + which : Ints8{} + none;
     const Ints8 kept = ints_at(&w.contacts[0].colour, larger(old, Ints8{}) * 2);
-    const Ints8 colours = others < 0 ? boundary_colour(load_ints<Floats8>(ranks_ + c)) : lasting_colour(kept);
-    const Quad<Floats8> made{{as_floats(load_ints<Floats8>(places_ + c) + first_), as_floats(others), as_floats(old + first_impulse)}, as_floats(colours)};
+    const Ints8 colours =
+        others < 0 ? boundary_colour(load_ints<Floats8>(ranks_ + c)) : lasting_colour(kept);
+    const Quad<Floats8> made{{as_floats(load_ints<Floats8>(places_ + c) + first_),
+                              as_floats(others), as_floats(old + first_impulse)},
+                             as_floats(colours)};
     if (c + lanes <= fresh.size) {
       store_quads(made, fresh, c);
     } else {

@@ -11,8 +11,8 @@ namespace berm {
 /// Starts the lists of the particles from `first` to `end`, and leaves their counts in `marks`.
 /// `free` has a bit for each that is not frozen.
 template <class L>
-BERM_INLINE void list_pairs(const World& w, const CellGrid grid,
-                           unsigned free, int first, int end) {
+BERM_INLINE void list_pairs(const World& w, const CellGrid grid, unsigned free, int first,
+                            int end) {
   constexpr int lanes = lane_width<L>;
   static_assert(lanes <= neighbour_slack && lanes <= idle_particles);
   const Balls now(w.balls, 0);
@@ -23,9 +23,10 @@ BERM_INLINE void list_pairs(const World& w, const CellGrid grid,
   CellSearch<L, true> searches[lanes];
   const auto each = [&](auto&& step) BERM_LAMBDA {
     BERM_KEEP_LOOP
-    for (int i = first; i < end; ++i) step(searches[i - first], i);
+    for (int k = 0; k < (lanes == 1 ? 1 : end - first); ++k) step(searches[k], first + k);
   };
-  each([&](auto& search, int i) BERM_LAMBDA { search.find_runs(grid, starts, i, entries[i - first]); });
+  each([&](auto& search, int i)
+           BERM_LAMBDA { search.find_runs(grid, starts, i, entries[lanes == 1 ? 0 : i - first]); });
   each([&](auto& search, int i) BERM_LAMBDA {
     const BallTest<L> balls(now, later, i);
     search.test_runs([&](int from) BERM_LAMBDA { return balls.hits(from); });
@@ -35,8 +36,9 @@ BERM_INLINE void list_pairs(const World& w, const CellGrid grid,
     NeighbourList list{lists.entries, i * (lists.room + neighbour_slack), lists.room, 0};
     const auto test = [&](int from) BERM_LAMBDA { return BallTest<L>(now, later, i).hits(from); };
     if ((free >> (i - first) & 1U) != 0) {
-      search.take_hits(grid, starts, test,
-                       [&](int from, unsigned hits) BERM_LAMBDA { list.offer_lanes<L>(hits, from); });
+      search.take_hits(grid, starts, test, [&](int from, unsigned hits) BERM_LAMBDA {
+        list.offer_lanes<L>(hits, from);
+      });
       particles[i].touches = 0;
     } else {
       // Two frozen grains have no contact.

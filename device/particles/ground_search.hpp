@@ -52,8 +52,9 @@ BERM_STAGE void list_ground(Team& team, const World& w, const HeightWindow& wind
       });
     };
     const unsigned off_map = touch_ground(site, ticks, centres, load_unaligned<L>(ranges), list);
-    visit_lanes<L>(off_map & open,
-                   [&](int lane) BERM_LAMBDA { w.particles[particles[lane]].touches = is_off_map; });
+    visit_lanes<L>(off_map & open, [&](int lane) BERM_LAMBDA {
+      w.particles[particles[lane]].touches = is_off_map;
+    });
   }
 }
 

@@ -79,7 +79,8 @@ BERM_INLINE void heights_under(const World& w, const HeightWindow& window, const
   if (window.length > 0) {
     const IntsOf<L> first = places_under(site, window, centres) - (window.width + 1);
     BERM_UNROLL
-    for (int i = 0; i < 9; ++i) ticks[i] = ints_at(window.heights, first + (i / 3 * window.width + i % 3));
+    for (int i = 0; i < 9; ++i)
+      ticks[i] = ints_at(window.heights, first + (i / 3 * window.width + i % 3));
     return;
   }
   for (int lane = 0; lane < lane_width<L>; ++lane) {

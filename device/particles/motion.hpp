@@ -82,15 +82,22 @@ BERM_STAGE bool move_particles(Team& team, const World& w) {
     centres = {exists ? fused(velocities.x, splat<L>(step), centres.x) : centres.x,
                exists ? fused(velocities.y, splat<L>(step), centres.y) : centres.y,
                exists ? fused(velocities.z, splat<L>(step), centres.z) : centres.z};
-    store_quads(spheres, w.spheres, first);
+    if constexpr (lanes == 1) {
+      w.spheres[first].centre = centres;
+    } else {
+      store_quads(spheres, w.spheres, first);
+    }
     if (!rests) return;
     ParticleStates<L> states = load_states<L>(w.particles, first);
     const L rested = speeds_squared < rest_squared ? states.rest_time + step : L{};
     states.rest_time = exists ? rested : states.rest_time;
     if (exchanges) {
       const L cubed = to_float(masses) * rules_of(w).mass.cubed_radius_per_unit[0];
-      const unsigned grown = mixes_soils(w) ? 0 : lane_bits(has_full_size(spheres.scalar, cubed) && masses != most_lane_mass);
-      visit_lanes<L>(lane_bits(exists) & ~grown, [&](int lane) BERM_LAMBDA { follow_mass(w, first + lane); });
+      const unsigned grown = mixes_soils(w) ? 0
+                                            : lane_bits(has_full_size(spheres.scalar, cubed) &&
+                                                        masses != most_lane_mass);
+      visit_lanes<L>(lane_bits(exists) & ~grown,
+                     [&](int lane) BERM_LAMBDA { follow_mass(w, first + lane); });
       const L flown = has_touch(states.touches, touches_anything) ? L{} : states.flight_time + step;
       states.flight_time = exists ? flown : states.flight_time;
       states.membership = exists ? floor_to_int(memberships_at(w, centres)) : states.membership;

@@ -58,13 +58,14 @@ struct ParticleRun {
 
   BERM_METHOD ParticleRun(const World& w, int from, int to) : first(from), end(to), free(0) {
     const L step = splat<L>(rules_of(w).contact.step);
-    for (int i = first; i < end; i += lane_width<L>) {
+    for (int k = 0; k < search_run<L> && first + k < end; k += lane_width<L>) {
+      const int i = first + k;
       const Quad<L> motions = load_quads<L>(w.motions, i);
       const L radii = load_quads<L>(w.spheres, i).scalar;
-      store_unaligned(ranges + (i - first),
+      store_unaligned(ranges + k,
                       fused(length(motions.vector), step, radii * (1 + boundary_margin)));
       const unsigned bits = lane_bits(motions.scalar != 0.0F) & lanes_before<L>(i, end);
-      free |= std::uint64_t{bits} << (i - first);
+      free |= std::uint64_t{bits} << k;
     }
   }
 
@@ -85,7 +86,8 @@ struct Shortlist {
     const Balls balls(w.balls);
     int listed = 0;
     for (int k = 0; k < search_run<L> && run.first + k < run.end; k += lane_width<L>) {
-      const unsigned near = test(balls.at<L>(run.first + k).vector, load_unaligned<L>(run.ranges + k));
+      const unsigned near =
+          test(balls.at<L>(run.first + k).vector, load_unaligned<L>(run.ranges + k));
       listed += write_set_lanes<L>(near & lanes_before<L>(0, lane_width<L>) & run.free >> k,
                                    run.first + k, particles + (search_run<L> == 1 ? 0 : listed));
     }

@@ -1,5 +1,4 @@
 // Finds which of this step's contacts the last step had, so that they keep impulse and colour.
-// Particles go by their indices of then.
 #pragma once
 
 #include "device/particles/neighbour_list.hpp"
@@ -30,7 +29,8 @@ class OldPartners {
 };
 #endif
 
-/// The contact that `owner` had with `partner`, or `none`. The owner may be `none` too.
+/// The contact that `owner` had with `partner`, or `none`. Both go by their indices of then, and
+/// the owner may be `none` too.
 BERM_INLINE int old_contact(const World& w, int owner, int partner) {
   const int first = w.contact_starts[larger(owner, 0)];
   const int end = w.contact_starts[owner + 1];

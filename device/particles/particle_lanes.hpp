@@ -11,7 +11,7 @@ namespace berm {
 template <class L>
 inline constexpr int particle_run = lane_width<L> == 1 ? 1 : 256;
 
-/// The last quarter of a record is a quad.
+/// The last third of a record is a quad.
 template <class L>
 struct ParticleStates {
   L rest_time;
@@ -33,7 +33,8 @@ BERM_INLINE ParticleStates<L> load_states(Span<Particle> particles, int first) {
 }
 
 template <class L>
-BERM_INLINE void store_states(const ParticleStates<L>& states, Span<Particle> particles, int first) {
+BERM_INLINE void store_states(const ParticleStates<L>& states, Span<Particle> particles,
+                              int first) {
   if constexpr (lane_width<L> == 1) {
     Particle& own = particles[first];
     own.rest_time = states.rest_time;
@@ -41,7 +42,8 @@ BERM_INLINE void store_states(const ParticleStates<L>& states, Span<Particle> pa
     own.membership = states.membership;
     own.touches = states.touches;
   } else {
-    store_quads(Quad<L>{{states.rest_time, states.flight_time, as_floats(states.membership)}, as_floats(states.touches)},
+    store_quads(Quad<L>{{states.rest_time, states.flight_time, as_floats(states.membership)},
+                        as_floats(states.touches)},
                 particles, first, 2);
   }
 }
@@ -55,7 +57,8 @@ BERM_INLINE auto has_touch(Ints touches, std::uint32_t bits) {
 /// A mass of this many units or more does not fit a lane, and reads as this.
 inline constexpr int most_lane_mass = 0x7FFFFFFF;
 
-/// The total masses. They are zero from `end` on, as for a particle that is gone.
+/// The total masses. `first` is short of `end`, and from there on they are zero, as for a particle
+/// that is gone.
 template <class L>
 BERM_INLINE IntsOf<L> load_masses(Span<Particle> particles, int first, int end) {
   if constexpr (lane_width<L> == 1) {
@@ -63,7 +66,8 @@ BERM_INLINE IntsOf<L> load_masses(Span<Particle> particles, int first, int end) 
   } else {
     Quad<L> bits = load_quads<L>(particles, first);
     const auto low = as_ints(bits.vector.x);
-    const auto mass = (as_ints(bits.vector.y) | low >> 31) == 0 ? low : IntsOf<L>{} + most_lane_mass;
+    const auto mass =
+        (as_ints(bits.vector.y) | low >> 31) == 0 ? low : IntsOf<L>{} + most_lane_mass;
     return lane_numbers<L>() < static_cast<float>(end - first) ? mass : 0;
   }
 }
@@ -75,7 +79,8 @@ BERM_STAGE void for_each_particle_where(Team& team, int count, Test test, Visit 
   constexpr int lanes = lane_width<L>;
   const auto visit_some = [=](int group) {
     const int first = group * lanes;
-    visit_lanes<L>(test(first) & lanes_before<L>(first, count), [&](int lane) BERM_LAMBDA { visit(first + lane); });
+    visit_lanes<L>(test(first) & lanes_before<L>(first, count),
+                   [&](int lane) BERM_LAMBDA { visit(first + lane); });
   };
   team.for_each((count + lanes - 1) / lanes, visit_some, default_grain / lanes);
 }

@@ -54,17 +54,19 @@ class RowStream {
     }
   }
 
-  /// Asks for half the lines of the group that is a batch ahead. The steps that wait for the divider
-  /// have time for that.
+  /// Asks for half the lines of the group that is a batch ahead. The steps that wait for the
+  /// divider have time for that.
   template <int Half>
   BERM_METHOD void ask_for_next_batch(int row) const {
     if constexpr (!Active && lane_width<L> != 1) {
       constexpr int row_bytes = sizeof(RowBlock) / rows_per_block;
       constexpr int lines = (row_bytes * lane_width<L> / line + 2) / 2;
-      const auto first = reinterpret_cast<std::uintptr_t>(sweep_.arrays.rows.data) +
-                         static_cast<std::uintptr_t>(row + groups_per_batch * lane_width<L>) * row_bytes;
+      const auto first =
+          reinterpret_cast<std::uintptr_t>(sweep_.arrays.rows.data) +
+          static_cast<std::uintptr_t>(row + groups_per_batch * lane_width<L>) * row_bytes;
       BERM_UNROLL
-      for (int i = Half * lines; i < (Half + 1) * lines; ++i) __builtin_prefetch(reinterpret_cast<const void*>(first + line * i));
+      for (int i = Half * lines; i < (Half + 1) * lines; ++i)
+        __builtin_prefetch(reinterpret_cast<const void*>(first + line * i));
     }
   }
 
@@ -102,7 +104,8 @@ class RowStream {
   static constexpr int hint = lane_width<L> == 8 ? used_once : outer_cache;
 
   [[nodiscard]] BERM_METHOD const RowBlock& ahead(int row, int blocks) const {
-    return sweep_.arrays.rows[quotient<rows_per_block>(smaller(row, sweep_.read_ahead_to)) + blocks];
+    return sweep_.arrays
+        .rows[quotient<rows_per_block>(smaller(row, sweep_.read_ahead_to)) + blocks];
   }
   [[nodiscard]] BERM_METHOD int lane_ahead(int row) const {
     return remainder_of<rows_per_block>(smaller(row, sweep_.read_ahead_to));

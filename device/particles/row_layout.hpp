@@ -54,7 +54,10 @@ BERM_STAGE void pad_passes(Team& team, const World& w, int particles, int contac
       w.spheres[particles + i] = {{0, 0, i < rows_per_block ? 1000.0F : 0.0F}, 1};
       w.motions[particles + i] = {{{}, 1}, {{}, 1}};
     }
-    if (i == 0) w.boundary_points[0] = {{{0, 0, 1}, 1000}, {}, {}, {}};
+    if (i == 0) {
+      w.boundary_points[0] = {{{0, 0, 1}, 1000}, {}, {}, {}};
+      w.boundary_features[0] = 0;
+    }
     if (quotient<rows_per_block>(i) >= work.pass_count) return;
     const Pass& pass = work.passes[quotient<rows_per_block>(i)];
     const int lane = remainder_of<rows_per_block>(i);
@@ -62,7 +65,7 @@ BERM_STAGE void pad_passes(Team& team, const World& w, int particles, int contac
     if (used == 0 || lane < used) return;
     const int b = pass.colour < first_boundary_colour ? particles + rows_per_block + lane : ~0;
     link_rows<float>({w.rows, w.row_links}, pass.first + pass.count - used + lane,
-             {particles + lane, b, no_impulse, none}, first_impulse + contacts + i);
+                     {particles + lane, b, no_impulse, none}, first_impulse + contacts + i);
   });
 }
 
@@ -106,7 +109,8 @@ BERM_STAGE bool arrange_contacts(Team& team, const World& w) {
   const RowTables tables{w.rows, w.row_links};
   const auto link = [tables, row_contacts, fresh = w.new_contacts](int group) {
     const int* own = &row_contacts[group * lanes];
-    link_rows(tables, group * lanes, gather_contacts<L>(fresh, own), load_ints<L>(own) + first_impulse);
+    link_rows(tables, group * lanes, gather_contacts<L>(fresh, own),
+              load_ints<L>(own) + first_impulse);
   };
   team.for_each(work.rows / lanes, link, default_grain / lanes);
   team.for_each(particles + 1, [to = w.contact_starts, from = w.marks](int i) { to[i] = from[i]; });

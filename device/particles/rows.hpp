@@ -82,7 +82,8 @@ BERM_INLINE MotionOf<L> gather_partner(const RowArrays& arrays, const RecordInde
 }
 
 template <class L, bool Boundary>
-BERM_INLINE ContactPoint<L> gather_spheres(const World& w, const RecordIndex* a, const RecordIndex* b) {
+BERM_INLINE ContactPoint<L> gather_spheres(const World& w, const RecordIndex* a,
+                                           const RecordIndex* b) {
   const Quad<L> sphere = gather<L>(w.spheres, 0, a);
   if constexpr (Boundary) {
     const Quad<L> geometry = gather<L>(w.boundary_points, 0, b);
@@ -107,7 +108,8 @@ BERM_INLINE ContactPoint<L> gather_spheres(const World& w, const RecordIndex* a,
 }
 
 template <class L>
-BERM_INLINE Turning<L> gather_turning(const World& w, const RecordIndex* stones, const Vec3<L>& arm) {
+BERM_INLINE Turning<L> gather_turning(const World& w, const RecordIndex* stones,
+                                      const Vec3<L>& arm) {
   const auto about = [&](int k) BERM_LAMBDA {
     const Quad<L> axis = gather<L>(w.frames, k, stones);
     return cross(axis.vector, arm) * axis.scalar;

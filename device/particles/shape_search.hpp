@@ -15,18 +15,21 @@ BERM_STAGE void list_face(Team& team, const World& w, int s, int face, const int
   const SoilRules& rules = rules_of(w);
   const MovingShape& shape = w.shapes[s];
   const Vec3<L> velocity = velocity_at(shape, fused(to.normal, -to.distance, spheres.vector));
-  const L closing = larger(dot(velocity - gather<L>(w.motions, 0, particles).vector, to.normal), L{});
-  const L range = fused(closing, splat<L>(rules.contact.step), spheres.scalar * (1 + boundary_margin));
+  const L closing =
+      larger(dot(velocity - gather<L>(w.motions, 0, particles).vector, to.normal), L{});
+  const L range =
+      fused(closing, splat<L>(rules.contact.step), spheres.scalar * (1 + boundary_margin));
   const L gap = to.distance - spheres.scalar;
   const std::uint32_t touch = w.feels_particles[s] != 0 ? is_hemmed : 0U;
   visit_lanes<L>(open & ~lane_bits(to.distance >= range), [&](int lane) BERM_LAMBDA {
     const int i = particles[lane];
     w.particles[i].touches |= touch;
-    list_boundary(team, w, i, ground_features + face_keys * s + face,
-                  {{lane_value(to.normal, lane), lane_value(gap, lane)},
-                   {lane_value(velocity, lane), shape.friction},
-                   {shape.spin, mean_over(particle_makeup(w, i), rules.materials.rolling_resistance)},
-                   {{}, shape.adhesion}});
+    list_boundary(
+        team, w, i, ground_features + face_keys * s + face,
+        {{lane_value(to.normal, lane), lane_value(gap, lane)},
+         {lane_value(velocity, lane), shape.friction},
+         {shape.spin, mean_over(particle_makeup(w, i), rules.materials.rolling_resistance)},
+         {{}, shape.adhesion}});
   });
 }
 
@@ -43,8 +46,8 @@ BERM_STAGE void list_shape(Team& team, const World& w, int s, const Bounds& box,
     if (shape.primitive == Primitive::box) {
       for (int first = 0; first < near.count; first += lane_width<L>) {
         Quad<L> spheres = gather<L>(w.spheres, 0, near.particles + first);
-        list_face(team, w, s, 0, near.particles + first, lanes_before<L>(first, near.count), spheres,
-                  distances_to_box(shape, spheres.vector));
+        list_face(team, w, s, 0, near.particles + first, lanes_before<L>(first, near.count),
+                  spheres, distances_to_box(shape, spheres.vector));
       }
       return;
     }

@@ -25,7 +25,8 @@ BERM_STAGE void keep_impulses(Team& team, const World& w) {
   team.for_each(w.work[0].rows / Team::lanes, [tables, kept = w.impulses](int i) {
     const int lane = remainder_of<rows_per_block>(i * Team::lanes);
     const RowBlock& block = tables.rows[quotient<rows_per_block>(i * Team::lanes)];
-    const RecordIndex* slots = tables.links[quotient<rows_per_block>(i * Team::lanes)].contact + lane;
+    const RecordIndex* slots =
+        tables.links[quotient<rows_per_block>(i * Team::lanes)].contact + lane;
     ContactImpulse<L> impulse = load_impulse<L>(block, lane);
     impulse = {impulse.normal + L{}, impulse.friction + Vec3<L>{}, impulse.rolling + Vec3<L>{}};
     const L upward = fused(load_row<L>(block, lane).normal.z, impulse.normal, impulse.friction.z);

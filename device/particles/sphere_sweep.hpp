@@ -12,7 +12,8 @@ inline constexpr int most_open_groups = 4;
 template <class L, bool Boundary>
 BERM_INLINE void visit_spheres(const Sweep& sweep, int row) {
   SphereVisit<L, Boundary> visit;
-  visit.begin(group_at<L>(sweep.arrays, row), sweep.arrays.motions, sweep.arrays.points, sweep.over);
+  visit.begin(group_at<L>(sweep.arrays, row), sweep.arrays.motions, sweep.arrays.points,
+              sweep.over);
   if (!visit.is_loaded()) return;
   visit.limit_friction();
   visit.find_rolling();
@@ -49,14 +50,12 @@ BERM_INLINE void visit_sphere_run(const Sweep& sweep, int first, int end, int lo
       stream.template ask_for_next_batch<0>(row);
       visit.limit_friction();
     });
-    each([](auto& visit, int /*row*/)
-             BERM_LAMBDA { visit.find_rolling(); });
+    each([](auto& visit, int /*row*/) BERM_LAMBDA { visit.find_rolling(); });
     each([&](auto& visit, int row) BERM_LAMBDA {
       stream.template ask_for_next_batch<1>(row);
       visit.limit_rolling();
     });
-    each([&](auto& visit, int /*row*/)
-             BERM_LAMBDA { visit.end(arrays.motions); });
+    each([&](auto& visit, int /*row*/) BERM_LAMBDA { visit.end(arrays.motions); });
     first += count * lanes;
   }
   for (; first < end; first += lanes) {

@@ -12,8 +12,9 @@ inline constexpr int rows_per_thread = 4096;
 /// Even a short pass is shared then, or it would drag particles from one core's cache to another's.
 inline constexpr int least_shared_rows = 256;
 
-/// A part of a pass has its share of the loaded rows and of the open ones. Both are in the order of
-/// the particles, so it is one part of the bed, and stays in the cache of the core that sweeps it.
+/// A part of a pass has its share of the loaded rows and of the open ones. But for new contacts,
+/// both are in the order of the particles, so it is one part of the bed, and stays in the cache of
+/// the core that sweeps it.
 template <class L, bool Boundary, bool Stony, bool ReadsAhead>
 BERM_INLINE void visit_part(const Sweep& sweep, const Pass& pass, int part, int parts) {
   constexpr int lanes = lane_width<L>;

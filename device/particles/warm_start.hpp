@@ -51,7 +51,8 @@ struct WarmEnergy {
 
 /// Builds the rows from `row` on, and returns how many touch. Velocities already include `fall`.
 template <class L, bool Boundary, bool Stony, class Point>
-BERM_INLINE int build_rows(const World& w, int row, const Point& point, const Float3& fall, const ContactRules& rules) {
+BERM_INLINE int build_rows(const World& w, int row, const Point& point, const Float3& fall,
+                           const ContactRules& rules) {
   const int lane = remainder_of<rows_per_block>(row);
   const RowBlock& block = w.rows[quotient<rows_per_block>(row)];
   MotionOf<L> a = gather_motion<L>(w.motions, block.a + lane);
@@ -102,8 +103,8 @@ BERM_INLINE void prepare_rows(const World& w, int first, int count, WarmEnergy& 
   };
   if constexpr (Stony) {
     each([&](int /*k*/, int row) BERM_LAMBDA {
-      energy.touching +=
-          build_rows<L, Boundary, true>(w, row, gather_point<L, Boundary, true>(w, row), fall, rules);
+      energy.touching += build_rows<L, Boundary, true>(
+          w, row, gather_point<L, Boundary, true>(w, row), fall, rules);
     });
   } else {
     ContactPoint<L> points[Most];
@@ -149,7 +150,8 @@ BERM_STAGE void sum_warm_impulses(Team& team, const World& w) {
     const RowGroup<L> group = group_at<L>(arrays, row);
     const QuadField<Motion> sums{arrays.motions, 0};
     const auto own = [&] {
-      return row_at<L, boundary, Stony>(arrays, quotient<rows_per_block>(row), remainder_of<rows_per_block>(row));
+      return row_at<L, boundary, Stony>(arrays, quotient<rows_per_block>(row),
+                                        remainder_of<rows_per_block>(row));
     };
     const ContactImpulse<L> warm = group.impulse();
     const Vec3<L> push = fused(own().normal, warm.normal, warm.friction);

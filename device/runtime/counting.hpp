@@ -22,9 +22,16 @@ struct PlainAtomics {
 template <class Team, class Body>
 BERM_STAGE void for_each_counting(Team& team, int n, Body body) {
   if constexpr (Team::lanes == 1) {
-    team.for_each(n, [&team, body](int i) { body(team, i); }, unshared_grain);
+    team.for_each(
+        n, [&team, body](int i) { body(team, i); }, unshared_grain);
   } else {
-    team.for_each(n, [body](int i) { PlainAtomics atomics; body(atomics, i); }, unshared_grain);
+    team.for_each(
+        n,
+        [body](int i) {
+          PlainAtomics atomics;
+          body(atomics, i);
+        },
+        unshared_grain);
   }
 }
 

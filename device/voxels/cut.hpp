@@ -39,7 +39,8 @@ BERM_FN bool is_pushed_aside(const Surface& surface, const ActiveZone& zone, con
   const float way = fused(share, zone.aside_reach, inside + 0.75F * site.voxel);
   const Float3 there = fused(zone.across, far_end ? way : -way, point);
   const int ground = height_of(surface, column_under(site, there.x), column_under(site, there.y));
-  const float exit = fused(wedge[&Wedge::length], wedge[&Wedge::slope], edge_height(zone, plan, wedge));
+  const float exit =
+      fused(wedge[&Wedge::length], wedge[&Wedge::slope], edge_height(zone, plan, wedge));
   if (ground == no_ground || to_metres(site, ground) > exit + site.voxel) return false;
   point = {there.x, there.y, larger(point.z, to_metres(site, ground))};
   return true;

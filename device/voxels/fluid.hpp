@@ -12,7 +12,7 @@ template <class Team>
 BERM_STAGE int count_dissolving(Team& team, const World& w, int particles) {
   using L = ListLane<Team::lanes>;
   constexpr int lanes = lane_width<L>;
-  // A particle is under a voxel in size, so its mass fits a lane.
+  // It is less than a voxel's mass, and so fits a lane.
   const auto least = static_cast<int>(rules_of(w).mass.least_particle);
   const auto mark = [=, all = w.particles, marks = w.marks](int group) {
     const int first = group * lanes;
@@ -51,8 +51,12 @@ BERM_STAGE int merge_parcels(Team& team, const World& w, int parcels) {
   const float voxels_per_metre = w.surface.site.voxels_per_metre;
   const Sorted sorted = sort_into_cells<float>(
       team, w, parcels, voxels_per_metre, w.parcel_starts,
-      [all = w.parcels](int i) { return ItemLanes<float>{all[i].position, all[i].mass.total > 0 ? 1 : 0}; },
-      [all = w.parcels, spare = w.spare_parcels](int from, int to) { copy_record(spare[to], all[from]); });
+      [all = w.parcels](int i) {
+        return ItemLanes<float>{all[i].position, all[i].mass.total > 0 ? 1 : 0};
+      },
+      [all = w.parcels, spare = w.spare_parcels](int from, int to) {
+        copy_record(spare[to], all[from]);
+      });
   team.for_each(sorted.spread.count, [&](int i) {
     const Parcel& own = w.spare_parcels[i];
     Parcel merged = own;

@@ -17,26 +17,31 @@ using FootprintColumn = FootprintColumns<float>;
 
 /// From column `first` on.
 template <class L = float>
-BERM_INLINE FootprintColumns<L> footprint_column(const Site& site, const ActiveZone& zone, int first) {
+BERM_INLINE FootprintColumns<L> footprint_column(const Site& site, const ActiveZone& zone,
+                                                 int first) {
   const int width = zone.footprint.x1 - zone.footprint.x0;
   // What is left for the lanes to divide is small, so that floats do it exactly.
   const L along = static_cast<float>(first % width) + lane_numbers<L>();
-  const IntsOf<L> rows = lane_width<L> == 1 ? IntsOf<L>{} : floor_to_int(along / static_cast<float>(width));
+  const IntsOf<L> rows =
+      lane_width<L> == 1 ? IntsOf<L>{} : floor_to_int(along / static_cast<float>(width));
   const IntsOf<L> x = zone.footprint.x0 + floor_to_int(along) - rows * width;
   const IntsOf<L> y = zone.footprint.y0 + first / width + rows;
-  return {x, y, in_plan(zone, (to_float(x) + 0.5F) * site.voxel, (to_float(y) + 0.5F) * site.voxel)};
+  return {x, y,
+          in_plan(zone, (to_float(x) + 0.5F) * site.voxel, (to_float(y) + 0.5F) * site.voxel)};
 }
 
 template <class L>
 BERM_INLINE FootprintColumn lane_value(const FootprintColumns<L>& columns, int lane) {
-  return {lane_value(columns.x, lane), lane_value(columns.y, lane),
+  return {lane_value(columns.x, lane),
+          lane_value(columns.y, lane),
           {lane_value(columns.plan.across, lane), lane_value(columns.plan.ahead, lane)}};
 }
 
 /// As `count_and_scan` over a zone's footprint. `count(first, columns, open)` sets `counts`, which
 /// start at zero, for those of a vector of columns that have their bit in `open`.
 template <class Team, class Count>
-BERM_STAGE int count_over_footprint(Team& team, const Site& site, const ActiveZone& zone, Span<int> counts, Count count) {
+BERM_STAGE int count_over_footprint(Team& team, const Site& site, const ActiveZone& zone,
+                                    Span<int> counts, Count count) {
   using L = ListLane<Team::lanes>;
   constexpr int lanes = lane_width<L>;
   const int columns = column_count(zone.footprint);

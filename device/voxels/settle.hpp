@@ -79,8 +79,8 @@ BERM_FN int gap_under_edge(const World& w, const ActiveZone& zone, const Footpri
 
 /// Calls `visit(lane)` for those of the columns in `open` that have such a gap.
 template <class L, class Visit>
-BERM_INLINE void visit_gaps(const World& w, const ActiveZone& zone, const FootprintColumns<L>& columns,
-                            unsigned open, Visit&& visit) {
+BERM_INLINE void visit_gaps(const World& w, const ActiveZone& zone,
+                            const FootprintColumns<L>& columns, unsigned open, Visit&& visit) {
   visit_lanes<L>(open & lanes_swept(zone, columns.plan), [&](int lane) BERM_LAMBDA {
     if (gap_under_edge(w, zone, lane_value(columns, lane)) > 0) visit(lane);
   });
@@ -111,9 +111,10 @@ BERM_STAGE void fill_gaps(Team& team, const World& w, int z) {
   const Site& site = w.surface.site;
   const int columns = column_count(zone.footprint);
   if (columns == 0) return;
-  const int gaps = count_over_footprint(team, site, zone, w.marks, [&](int first, const auto& some, unsigned open) {
-    visit_gaps(w, zone, some, open, [&](int lane) BERM_LAMBDA { w.marks[first + lane] = 1; });
-  });
+  const int gaps = count_over_footprint(
+      team, site, zone, w.marks, [&](int first, const auto& some, unsigned open) {
+        visit_gaps(w, zone, some, open, [&](int lane) BERM_LAMBDA { w.marks[first + lane] = 1; });
+      });
   if (gaps == 0) return;
   team.for_each(columns, [&](int i) {
     if (w.marks[i + 1] > w.marks[i]) w.order[w.marks[i]] = i;
@@ -156,12 +157,14 @@ BERM_STAGE Settling request_settling(Team& team, const World& w, int particles, 
   constexpr int lanes = lane_width<L>;
   const auto note_some = [&](int group, Settling& sum) {
     const int first = group * lanes;
-    visit_lanes<L>(lanes_leaving<L>(w, first) & lanes_before<L>(first, particles), [&](int lane) BERM_LAMBDA {
-      const int i = first + lane;
-      note(particle_settles(w, i), w.particles[i].touches, w.spheres[i].centre, sum);
-    });
+    visit_lanes<L>(lanes_leaving<L>(w, first) & lanes_before<L>(first, particles),
+                   [&](int lane) BERM_LAMBDA {
+                     const int i = first + lane;
+                     note(particle_settles(w, i), w.particles[i].touches, w.spheres[i].centre, sum);
+                   });
   };
-  Settling settling = team.reduce((particles + lanes - 1) / lanes, Settling{}, note_some, default_grain / lanes);
+  Settling settling =
+      team.reduce((particles + lanes - 1) / lanes, Settling{}, note_some, default_grain / lanes);
   settling.merge(team.reduce(parcels, Settling{}, [&](int i, Settling& sum) {
     note(parcel_settles(w, i), w.parcels[i].touches, w.parcels[i].position, sum);
   }));
@@ -176,7 +179,8 @@ BERM_STAGE Settling request_settling(Team& team, const World& w, int particles, 
         ++sum.gaps;
       });
     };
-    settling.merge(team.reduce((columns + lanes - 1) / lanes, Settling{}, request_gaps, default_grain / lanes));
+    settling.merge(team.reduce((columns + lanes - 1) / lanes, Settling{}, request_gaps,
+                               default_grain / lanes));
   }
   return settling;
 }

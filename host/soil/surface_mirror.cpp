@@ -204,7 +204,8 @@ GroundHeights SurfaceMirror::heights(const Vector3& point) const {
   tiles[0] = find_tile(view_, at.west, at.south);
   tiles[1] = two_across ? find_tile(view_, at.west + 1, at.south) : tiles[0];
   tiles[2] = two_up ? find_tile(view_, at.west, at.south + 1) : tiles[0];
-  tiles[3] = two_across && two_up ? find_tile(view_, at.west + 1, at.south + 1) : tiles[two_up ? 2 : 1];
+  tiles[3] =
+      two_across && two_up ? find_tile(view_, at.west + 1, at.south + 1) : tiles[two_up ? 2 : 1];
   std::array<int, 4> top;
   std::array<int, 4> intact;
   BERM_UNROLL

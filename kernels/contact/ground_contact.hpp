@@ -11,8 +11,8 @@ namespace berm {
 inline constexpr int ground_features = 3;
 
 /// Calls `touch(feature, lanes, distances)` for each part of the ground, with a bit for each centre
-/// that has it within its range. Returns a bit for each that is off the map. `ticks` are the heights
-/// of their columns and those round.
+/// that has it within its range. Returns a bit for each that is off the map. `ticks` are the
+/// heights of their columns and those round.
 ///
 /// The floor is the tangent plane below the centre. Alone it would let a particle half into the
 /// foot of a trench wall, so a neighbouring cell that rises much more steeply is a plane too.
@@ -47,7 +47,8 @@ BERM_INLINE unsigned touch_ground(const Site& site, const IntsOf<L> (&ticks)[9],
     };
     return offset_y < 0.0F ? in_row(4 - 3 * dv) : in_row(4 + 3 * dv);
   };
-  const auto touch_plane = [&](int feature, unsigned lanes, const GroundPointOf<L>& plane) BERM_LAMBDA {
+  const auto touch_plane = [&](int feature, unsigned lanes,
+                               const GroundPointOf<L>& plane) BERM_LAMBDA {
     if (lanes == 0) return;
     const Vec3<L> up{offset_x < 0.0F ? plane.slope_x : -plane.slope_x,
                      offset_y < 0.0F ? plane.slope_y : -plane.slope_y, splat<L>(1)};

@@ -45,7 +45,8 @@ BERM_INLINE MotionOf<L> gather_motion(Span<Motion> motions, const RecordIndex* i
 }
 
 template <class L>
-BERM_INLINE void scatter_motion(const MotionOf<L>& motion, Span<Motion> motions, const RecordIndex* index) {
+BERM_INLINE void scatter_motion(const MotionOf<L>& motion, Span<Motion> motions,
+                                const RecordIndex* index) {
   scatter_pair(motion.linear, motion.angular, motions, index);
 }
 

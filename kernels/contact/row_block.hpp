@@ -20,7 +20,7 @@ struct alignas(64) RowBlock {
 struct alignas(64) RowLinks {
   RecordIndex contact[rows_per_block];  ///< Where the impulse is kept for the next step.
   RecordIndex source[rows_per_block];   ///< Where the last step kept it.
-  float sign[rows_per_block];   ///< -1 if a and b have changed places since.
+  float sign[rows_per_block];           ///< -1 if a and b have changed places since.
 };
 
 template <class L>

@@ -77,12 +77,11 @@ class SphereVisit {
     const RowGroup<L> group = group_;
     const QuadField<Motion> field{motions, 0};
     add_to_pair(push_ * inverse_mass_a_,
-                fused(twist_, group.row().arm_a, roll_) * inverse_moment_a_, field,
-group.a());
+                fused(twist_, group.row().arm_a, roll_) * inverse_moment_a_, field, group.a());
     if constexpr (!Boundary) {
       add_to_pair<-1>(push_ * group.row().inverse_mass_b,
                       fused(twist_, -group.row().arm_b, roll_) * inverse_moment_b_, field,
-                  group.b());
+                      group.b());
     }
   }
 

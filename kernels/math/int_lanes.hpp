@@ -12,7 +12,9 @@ BERM_INLINE int lane_value(int a, int /*lane*/) { return a; }
 BERM_INLINE void set_lane(int& lanes, int /*lane*/, int value) { lanes = value; }
 BERM_INLINE void store_ints(int* to, int a) { *to = a; }
 /// Zero where the mask is not set, and there the place may be anything.
-BERM_INLINE int ints_where(bool mask, Span<int> values, int place) { return mask ? values[place] : 0; }
+BERM_INLINE int ints_where(bool mask, Span<int> values, int place) {
+  return mask ? values[place] : 0;
+}
 /// Stores a lane of each, then the next of each, and so on.
 BERM_INLINE void store_in_turn(int* to, int a, int b) {
   to[0] = a;
@@ -26,12 +28,15 @@ using Ints8 = int __attribute__((vector_size(32)));
 BERM_INLINE Ints8 floor_to_int(Floats8 a) { return reinterpret_cast<Ints8>(floor_to_words(a)); }
 BERM_INLINE Floats8 to_float(Ints8 a) { return __builtin_convertvector(a, Floats8); }
 BERM_INLINE Ints8 ints_at(const int* values, Ints8 places) {
-  return reinterpret_cast<Ints8>(_mm256_i32gather_epi32(values, reinterpret_cast<__m256i>(places), sizeof(int)));
+  return reinterpret_cast<Ints8>(
+      _mm256_i32gather_epi32(values, reinterpret_cast<__m256i>(places), sizeof(int)));
 }
 BERM_INLINE Ints8 ints_at(Span<int> values, Ints8 places) { return ints_at(values.data, places); }
 BERM_INLINE int lane_value(Ints8 a, int lane) { return a[lane]; }
 BERM_INLINE Ints8 ints_where(Ints8 mask, Span<int> values, Ints8 places) {
-  return reinterpret_cast<Ints8>(_mm256_mask_i32gather_epi32(_mm256_setzero_si256(), values.data, reinterpret_cast<__m256i>(places), reinterpret_cast<__m256i>(mask), sizeof(int)));
+  return reinterpret_cast<Ints8>(_mm256_mask_i32gather_epi32(
+      _mm256_setzero_si256(), values.data, reinterpret_cast<__m256i>(places),
+      reinterpret_cast<__m256i>(mask), sizeof(int)));
 }
 BERM_INLINE void store_ints(void* to, Ints8 a) {
   _mm256_storeu_si256(static_cast<__m256i*>(to), reinterpret_cast<__m256i>(a));

@@ -132,7 +132,8 @@ template <class L>
 BERM_INLINE void write_lanes(unsigned bits, L values, float* to) {
 #ifdef BERM_HAS_LANES_8
   if constexpr (lane_width<L> == most_list_lanes) {
-    values = _mm256_permutevar8x32_ps(values, _mm256_cvtepu8_epi32(_mm_loadu_si64(&bit_places.of[bits])));
+    values = _mm256_permutevar8x32_ps(values,
+                                      _mm256_cvtepu8_epi32(_mm_loadu_si64(&bit_places.of[bits])));
   }
 #endif
   static_cast<void>(bits);

@@ -112,7 +112,8 @@ BERM_INLINE void copy_record(Record& to, const Record& from) {
   auto* into = reinterpret_cast<__m256i*>(&to);
   const auto* source = reinterpret_cast<const __m256i*>(&from);
   BERM_UNROLL
-  for (std::size_t i = 0; i < whole; ++i) _mm256_storeu_si256(into + i, _mm256_loadu_si256(source + i));
+  for (std::size_t i = 0; i < whole; ++i)
+    _mm256_storeu_si256(into + i, _mm256_loadu_si256(source + i));
   memcpy(into + whole, source + whole, sizeof(Record) % 32);
 #else
   to = from;

@@ -77,7 +77,8 @@ class WedgesAt {
  public:
   BERM_METHOD WedgesAt(const ActiveZone& zone, const PlanPointOf<L>& point) : wedges_(zone.wedges) {
     const L share = point.across / zone.plan_width * static_cast<float>(zone.wedge_count);
-    places_ = clamped(floor_to_int(share), IntsOf<L>{}, IntsOf<L>{} + larger(zone.wedge_count - 1, 0));
+    places_ =
+        clamped(floor_to_int(share), IntsOf<L>{}, IntsOf<L>{} + larger(zone.wedge_count - 1, 0));
   }
 
   BERM_METHOD L operator[](float Wedge::*field) const {
@@ -85,7 +86,8 @@ class WedgesAt {
       return wedges_[places_].*field;
     } else {
       constexpr int stride = sizeof(Wedge) / sizeof(float);
-      return as_floats(ints_at(reinterpret_cast<const int*>(&(wedges_[0].*field)), places_ * stride));
+      return as_floats(
+          ints_at(reinterpret_cast<const int*>(&(wedges_[0].*field)), places_ * stride));
     }
   }
 
@@ -95,7 +97,8 @@ class WedgesAt {
 };
 
 template <class L>
-BERM_INLINE L edge_height(const ActiveZone& zone, const PlanPointOf<L>& point, const WedgesAt<L>& wedge) {
+BERM_INLINE L edge_height(const ActiveZone& zone, const PlanPointOf<L>& point,
+                          const WedgesAt<L>& wedge) {
   return fused(point.across, splat<L>(zone.across.z), zone.edge_start.z + wedge[&Wedge::lift]);
 }
 
@@ -108,7 +111,8 @@ BERM_INLINE auto within_width(const ActiveZone& zone, const PlanPointOf<L>& poin
 template <class L>
 BERM_INLINE unsigned lanes_swept(const ActiveZone& zone, const PlanPointOf<L>& point) {
   const unsigned behind = lane_bits(within_width(zone, point) && point.ahead < 0.0F);
-  return behind == 0 ? 0 : behind & lane_bits(point.ahead >= -WedgesAt<L>(zone, point)[&Wedge::swept]);
+  return behind == 0 ? 0
+                     : behind & lane_bits(point.ahead >= -WedgesAt<L>(zone, point)[&Wedge::swept]);
 }
 
 inline constexpr float uncut = 1e30F;
@@ -123,13 +127,16 @@ BERM_INLINE L cut_height(const ActiveZone& zone, const PlanPointOf<L>& point) {
   const WedgesAt<L> wedge(zone, point);
   const L edge = edge_height(zone, point, wedge);
   if (any_lane(point.ahead >= 0.0F)) {
-    height = point.ahead < wedge[&Wedge::length] ? fused(point.ahead, wedge[&Wedge::slope], edge) : height;
+    height = point.ahead < wedge[&Wedge::length] ? fused(point.ahead, wedge[&Wedge::slope], edge)
+                                                 : height;
   }
   if (any_lane(point.ahead < 0.0F)) {
     const L behind = -point.ahead;
     const L track = fused(behind, wedge[&Wedge::swept_slope], edge - zone.overcut);
     const L plate = fused(behind, splat<L>(zone.plate_slope), edge + zone.plate_slack);
-    const L rear = behind <= wedge[&Wedge::swept] ? track : (behind < zone.plate_run ? plate : splat<L>(uncut));
+    const L rear = behind <= wedge[&Wedge::swept]
+                       ? track
+                       : (behind < zone.plate_run ? plate : splat<L>(uncut));
     height = point.ahead < 0.0F ? rear : height;
   }
   return abreast ? height : splat<L>(uncut);
