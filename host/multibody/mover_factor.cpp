@@ -18,28 +18,47 @@ void visit_equations(const Problem& problem, const Equations& equations, const V
 }
 
 /// Divides by Lᵀ from the right. An inverse would lose the masses among the stiffnesses.
-template <class Rows>
-void substitute(const Matrix6& lower, Rows&& rows) {
+inline void substitute(const Matrix6& lower, Matrix6& rows) {
+  Six columns[6];
 #pragma GCC unroll 6
   for (int column = 0; column < 6; ++column) {
-    auto sum = rows.col(column).eval();
-    for (int before = 0; before < column; ++before) sum -= rows.col(before) * lower(column, before);
-    rows.col(column) = sum * lower(column, column);
+    Six& sum = columns[column] = Six(rows, column);
+#pragma GCC unroll 6
+    for (int before = 0; before < column; ++before) sum.subtract(columns[before], lower(column, before));
+    sum.scale(lower(column, column));
+    sum.put(rows, column);
   }
 }
 
 /// into −= a bᵀ
-void subtract_product(const Matrix6& a, const Matrix6& b, Matrix6& into) {
-  for (int column = 0; column < 6; column += 2) {
-    Vector6 first = into.col(column);
-    Vector6 second = into.col(column + 1);
+inline void subtract_product(const Matrix6& a, const Matrix6& b, Matrix6& into) {
+  Six sums[6];
 #pragma GCC unroll 6
-    for (int k = 0; k < 6; ++k) {
-      first -= a.col(k) * b(column, k);
-      second -= a.col(k) * b(column + 1, k);
+  for (int column = 0; column < 6; ++column) sums[column] = Six(into, column);
+#pragma GCC unroll 1
+  for (int k = 0; k < 6; ++k) {
+    const Six own(a, k);
+#pragma GCC unroll 6
+    for (int column = 0; column < 6; ++column) sums[column].subtract(own, b(column, k));
+  }
+#pragma GCC unroll 6
+  for (int column = 0; column < 6; ++column) sums[column].put(into, column);
+}
+
+/// Makes it its own L, with the inverses on the diagonal. What is above that is of no use.
+inline void factor_block(Matrix6& lower) {
+#pragma GCC unroll 6
+  for (int column = 0; column < 6; ++column) {
+    double values[6];
+#pragma GCC unroll 6
+    for (int row = column; row < 6; ++row) {
+      values[row] = lower(row, column);
+#pragma GCC unroll 6
+      for (int before = 0; before < column; ++before) values[row] -= lower(row, before) * lower(column, before);
     }
-    into.col(column) = first;
-    into.col(column + 1) = second;
+    const double inverse = lower(column, column) = 1 / std::sqrt(values[column]);
+#pragma GCC unroll 6
+    for (int row = column + 1; row < 6; ++row) lower(row, column) = values[row] * inverse;
   }
 }
 
@@ -52,19 +71,6 @@ MoverFactor::MoverFactor(const Capacity& capacity) : order_(capacity, Eliminatio
   starts_.reserve(capacity.movers + 1);
   stiffnesses_.reserve(capacity.rows);
   velocities_.reserve(capacity.movers);
-}
-
-void MoverFactor::factor(const Problem& problem, const Equations& equations,
-                         std::span<const Matrix6> added) {
-  lay_out(problem, added);
-  stiffnesses_.resize(equations.list.size());
-  visit_equations(problem, equations, [&](int at, const Block& block, const Row& row) {
-    stiffnesses_[at] = stiffness_of(problem, block, row, equations.list[at].compliance);
-  });
-  for (int index = 0; index < std::ssize(problem.blocks); ++index) {
-    add_block(problem, equations, index);
-  }
-  for (int rank = 0; rank < order_.size(); ++rank) eliminate(rank);
 }
 
 void MoverFactor::lay_out(const Problem& problem, std::span<const Matrix6> added) {
@@ -88,18 +94,16 @@ void MoverFactor::lay_out(const Problem& problem, std::span<const Matrix6> added
   }
 }
 
-void MoverFactor::add_product(int first_mover, int second_mover, const Matrix6& product) {
-  const auto [early, late] = std::minmax(ranks_[first_mover], ranks_[second_mover]);
-  const std::span<const int> later = order_.later(early);
-  const auto place = early == late ? 0 : 1 + std::ranges::lower_bound(later, late) - later.begin();
-  if (late == ranks_[first_mover]) {
-    blocks_[starts_[early] + place] += product;
-  } else {
-    blocks_[starts_[early] + place] += product.transpose();
+Matrix6& MoverFactor::block_at(int late, int early) {
+  int place = 0;
+  if (late != early) {
+    while (order_.later(early)[place++] != late) {
+    }
   }
+  return blocks_[starts_[early] + place];
 }
 
-void MoverFactor::add_block(const Problem& problem, const Equations& equations, int index) {
+BERM_ALSO_FOR_AVX2 void MoverFactor::add_block(const Problem& problem, const Equations& equations, int index) {
   const Block& block = problem.blocks[index];
   const int first = equations.starts[index];
   const int end = equations.starts[index + 1];
@@ -108,38 +112,38 @@ void MoverFactor::add_block(const Problem& problem, const Equations& equations, 
   if (block.term_count > 0) {
     problem.visit_reach(block, row_of(first), [&](int a, const Vector6& on_a) {
       problem.visit_reach(block, row_of(first), [&](int b, const Vector6& on_b) {
-        if (a >= b) add_product(a, b, stiffnesses_[first] * on_a * on_b.transpose());
+        if (ranks_[a] < ranks_[b]) return;
+        block_at(ranks_[a], ranks_[b]) += stiffnesses_[first] * on_a * on_b.transpose();
       });
     });
     return;
   }
-  for (const auto& [a, b] : {std::pair(0, 0), std::pair(1, 0), std::pair(1, 1)}) {
+  const int late = ranks_[block.movers[1]] > ranks_[block.movers[0]] ? 1 : 0;
+  for (const auto& [a, b] : {std::pair(0, 0), std::pair(late, 1 - late), std::pair(1, 1)}) {
     if (!problem.movers[block.movers[a]].dynamic() || !problem.movers[block.movers[b]].dynamic()) {
       continue;
     }
-    Matrix6 product = Matrix6::Zero();
+    Matrix6& into = block_at(ranks_[block.movers[a]], ranks_[block.movers[b]]);
+    Six sums[6];
+#pragma GCC unroll 6
+    for (int column = 0; column < 6; ++column) sums[column] = Six(into, column);
     for (int at = first; at < end; ++at) {
-      const Vector6 pull = stiffnesses_[at] * row_of(at).jacobian[a];
-      product.noalias() += pull * row_of(at).jacobian[b].transpose();
+      Six pull(row_of(at).jacobian[a]);
+      pull.scale(stiffnesses_[at]);
+      const Vector6& other = row_of(at).jacobian[b];
+#pragma GCC unroll 6
+      for (int column = 0; column < 6; ++column) sums[column].add(pull, other[column]);
     }
-    add_product(block.movers[a], block.movers[b], product);
+#pragma GCC unroll 6
+    for (int column = 0; column < 6; ++column) sums[column].put(into, column);
   }
 }
 
-void MoverFactor::eliminate(int rank) {
+BERM_ALSO_FOR_AVX2 void MoverFactor::eliminate(int rank) {
   Matrix6* own = &blocks_[starts_[rank]];
-  Matrix6& lower = own[0];
-  for (int column = 0; column < 6; ++column) {
-    for (int before = 0; before < column; ++before) {
-      lower.col(column) -= lower.col(before) * lower(column, before);
-    }
-    const double inverse = 1 / std::sqrt(lower(column, column));
-    lower.col(column) *= inverse;
-    lower.col(column).head(column).setZero();
-    lower(column, column) = inverse;
-  }
+  factor_block(own[0]);
   const std::span<const int> later = order_.later(rank);
-  for (int j = 0; j < std::ssize(later); ++j) substitute(lower, own[1 + j]);
+  for (int j = 0; j < std::ssize(later); ++j) substitute(own[0], own[1 + j]);
   for (int j = 0; j < std::ssize(later); ++j) {
     Matrix6* target = &blocks_[starts_[later[j]]];
     subtract_product(own[1 + j], own[1 + j], target[0]);
@@ -151,45 +155,120 @@ void MoverFactor::eliminate(int rank) {
   }
 }
 
-// For wanted changes r, the velocities are v = (L Lᵀ)⁻¹ Gᵀ Σ⁻¹ r and the impulses Σ⁻¹ (r − G v).
-void MoverFactor::solve(const Problem& problem, const Equations& equations,
-                        std::span<double> values) {
-  velocities_.assign(order_.size(), Vector6::Zero());
+void MoverFactor::factor(const Problem& problem, const Equations& equations,
+                         std::span<const Matrix6> added) {
+  lay_out(problem, added);
+  stiffnesses_.resize(equations.list.size());
   visit_equations(problem, equations, [&](int at, const Block& block, const Row& row) {
-    problem.visit_reach(block, row, [&](int mover, const Vector6& jacobian) {
-      velocities_[ranks_[mover]] += stiffnesses_[at] * values[at] * jacobian;
-    });
+    stiffnesses_[at] = stiffness_of(problem, block, row, equations.list[at].compliance);
   });
+  for (int index = 0; index < std::ssize(problem.blocks); ++index) {
+    add_block(problem, equations, index);
+  }
+  for (int rank = 0; rank < order_.size(); ++rank) eliminate(rank);
+}
+
+/// Sets the velocities to Gᵀ Σ⁻¹ times the values. Those of movers that are not dynamic stay zero.
+BERM_ALSO_FOR_AVX2 void MoverFactor::spread_pulls(const Problem& problem, const Equations& equations,
+                               std::span<const double> values) {
+  velocities_.assign(order_.size(), Vector6::Zero());
+  for (int index = 0; index < std::ssize(problem.blocks); ++index) {
+    const int first = equations.starts[index];
+    const int end = equations.starts[index + 1];
+    if (first == end) continue;
+    const Block& block = problem.blocks[index];
+    Six sums[2];
+    for (int at = first; at < end; ++at) {
+      const Row& row = problem.rows[equations.list[at].row];
+      const double pull = stiffnesses_[at] * values[at];
+      for (int side = 0; side < 2; ++side) sums[side].add(Six(row.jacobian[side]), pull);
+    }
+    const auto add = [&](int mover, const Six& push, double times) {
+      if (!problem.movers[mover].dynamic()) return;
+      Six velocity(velocities_[ranks_[mover]]);
+      velocity.add(push, times);
+      velocity.put(velocities_[ranks_[mover]]);
+    };
+    for (int side = 0; side < 2; ++side) add(block.movers[side], sums[side], 1);
+    for (const Term& term : problem.terms_of(block)) {
+      add(term.mover, Six(term.jacobian), stiffnesses_[first] * values[first]);
+    }
+  }
+}
+
+BERM_ALSO_FOR_AVX2 void MoverFactor::divide_by_factors() {
   for (int rank = 0; rank < order_.size(); ++rank) {
     const Matrix6* block = &blocks_[starts_[rank]];
-    substitute(*block, velocities_[rank].transpose());
+    double own[6];
+#pragma GCC unroll 6
+    for (int row = 0; row < 6; ++row) {
+      own[row] = velocities_[rank][row];
+#pragma GCC unroll 6
+      for (int before = 0; before < row; ++before) own[row] -= (*block)(row, before) * own[before];
+      velocities_[rank][row] = own[row] *= (*block)(row, row);
+    }
     for (const int other : order_.later(rank)) {
-      velocities_[other].noalias() -= *++block * velocities_[rank];
+      Six velocity(velocities_[other]);
+      ++block;
+#pragma GCC unroll 6
+      for (int k = 0; k < 6; ++k) velocity.subtract(Six(*block, k), own[k]);
+      velocity.put(velocities_[other]);
     }
   }
   for (int rank = order_.size() - 1; rank >= 0; --rank) {
     const Matrix6& lower = blocks_[starts_[rank]];
     const Matrix6* block = &lower;
-    Vector6& velocity = velocities_[rank];
+    Six sums[6];
     for (const int other : order_.later(rank)) {
-      velocity.noalias() -= (++block)->transpose() * velocities_[other];
+      const Six velocity(velocities_[other]);
+      ++block;
+#pragma GCC unroll 6
+      for (int k = 0; k < 6; ++k) sums[k].add(Six(*block, k), velocity);
     }
+    double own[6];
+#pragma GCC unroll 6
     for (int row = 5; row >= 0; --row) {
-      for (int after = row + 1; after < 6; ++after)
-        velocity[row] -= lower(after, row) * velocity[after];
-      velocity[row] *= lower(row, row);
+      own[row] = velocities_[rank][row] - sums[row].total();
+#pragma GCC unroll 6
+      for (int after = 5; after > row; --after) own[row] -= lower(after, row) * own[after];
+      velocities_[rank][row] = own[row] *= lower(row, row);
     }
   }
-  visit_equations(problem, equations, [&](int at, const Block& block, const Row& row) {
-    problem.visit_reach(block, row, [&](int mover, const Vector6& jacobian) {
-      values[at] -= jacobian.dot(velocities_[ranks_[mover]]);
-    });
-    values[at] *= stiffnesses_[at];
-  });
+}
+
+/// Turns the values r into Σ⁻¹ (r − G v).
+BERM_ALSO_FOR_AVX2 void MoverFactor::take_speeds(const Problem& problem, const Equations& equations,
+                              std::span<double> values) const {
+  for (int index = 0; index < std::ssize(problem.blocks); ++index) {
+    const int first = equations.starts[index];
+    const int end = equations.starts[index + 1];
+    if (first == end) continue;
+    const Block& block = problem.blocks[index];
+    for (const Term& term : problem.terms_of(block)) {
+      values[first] -= term.jacobian.dot(velocities_[ranks_[term.mover]]);
+    }
+    const Six of_first(velocities_[ranks_[block.movers[0]]]);
+    const Six of_second(velocities_[ranks_[block.movers[1]]]);
+    for (int at = first; at < end; ++at) {
+      const Row& row = problem.rows[equations.list[at].row];
+      Six speed;
+      speed.add(Six(row.jacobian[0]), of_first);
+      speed.add(Six(row.jacobian[1]), of_second);
+      values[at] = (values[at] - speed.total()) * stiffnesses_[at];
+    }
+  }
+}
+
+// For wanted changes r, the velocities are v = (L Lᵀ)⁻¹ Gᵀ Σ⁻¹ r and the impulses Σ⁻¹ (r − G v).
+void MoverFactor::solve(const Problem& problem, const Equations& equations,
+                        std::span<double> values) {
+  spread_pulls(problem, equations, values);
+  divide_by_factors();
+  take_speeds(problem, equations, values);
 }
 
 // A mover's columns of L⁻¹ lie on one path of the elimination tree, so they are short.
-void MoverFactor::add_path(int mover) {
+BERM_ALSO_FOR_AVX2 void MoverFactor::add_path(int mover) {
   halves_[ranks_[mover]].setIdentity();
   for (int rank = ranks_[mover];; rank = order_.later(rank).front()) {
     const Matrix6* block = &blocks_[starts_[rank]];
@@ -201,7 +280,7 @@ void MoverFactor::add_path(int mover) {
   }
 }
 
-Eigen::MatrixXd MoverFactor::mobility(std::span<const int> movers) {
+BERM_ALSO_FOR_AVX2 Eigen::MatrixXd MoverFactor::mobility(std::span<const int> movers) {
   halves_.resize(order_.size(), Matrix6::Zero());
   stops_.clear();
   std::vector<std::ptrdiff_t> ends{0};

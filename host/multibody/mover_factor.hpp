@@ -7,11 +7,10 @@
 
 #include "host/multibody/elimination.hpp"
 #include "host/multibody/problem.hpp"
+#include "host/multibody/six.hpp"
 #include "host/multibody/sparse_factor.hpp"
 
 namespace berm::multibody {
-
-using Matrix6 = Eigen::Matrix<double, 6, 6>;
 
 /// The inverse of a row's compliance, but at most 10¹¹ over its own mobility. That leaves a mass
 /// five digits beside the stiffest row, and one refinement makes up the rest.
@@ -51,8 +50,12 @@ class MoverFactor {
 
   void lay_out(const Problem& problem, std::span<const Matrix6> added);
   void add_block(const Problem& problem, const Equations& equations, int index);
-  void add_product(int first_mover, int second_mover, const Matrix6& product);
+  /// The block whose rows are those of the rank `late`, which is no earlier than the other.
+  Matrix6& block_at(int late, int early);
   void eliminate(int rank);
+  void spread_pulls(const Problem& problem, const Equations& equations, std::span<const double> values);
+  void divide_by_factors();
+  void take_speeds(const Problem& problem, const Equations& equations, std::span<double> values) const;
   void add_path(int mover);
 
   Elimination order_;

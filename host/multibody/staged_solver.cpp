@@ -28,6 +28,12 @@ Vector3 StagedSolver::Contact::bounded(Vector3 impulse) const {
   return impulse;
 }
 
+bool StagedSolver::Contact::bends() const {
+  const auto side = [&](const Iterate& at) { return at.trial[0] <= 0 ? -1 : (at.trial[0] >= normal_limit ? 1 : 0); };
+  const auto sticks = [&](const Iterate& at) { return at.trial.tail<2>().squaredNorm() <= shear_limit * shear_limit; };
+  return side(now) != side(next) || (shear_limit > 0 && !(sticks(now) && sticks(next)));
+}
+
 StagedSolver::Iterate StagedSolver::Contact::between(double step) const {
   return {now.impulse + step * (next.impulse - now.impulse),
           now.trial + step * (next.trial - now.trial)};
@@ -69,6 +75,7 @@ void StagedSolver::Contact::pose(std::span<Row> rows) {
 StagedSolver::StagedSolver(const Capacity& capacity) : laws_(capacity) {
   free_velocities_.reserve(capacity.movers);
   contacts_.reserve(capacity.blocks);
+  bending_.reserve(capacity.blocks);
 }
 
 int StagedSolver::solve(Problem& problem, int contacts, Solver& direct, Care care) {
@@ -144,14 +151,27 @@ int StagedSolver::solve_stage(Problem& problem, Solver& direct) {
 }
 
 // Both ends satisfy the joints, so the energy's slope along the step lies in the contacts alone.
-double StagedSolver::best_step() const {
-  const auto descends = [&](double step) {
-    double slope = 0;
-    for (const Contact& contact : contacts_) {
-      const Iterate at = contact.between(step);
-      const Vector3 closing = (contact.next.trial - contact.now.trial).cwiseProduct(contact.give);
-      slope += (contact.bounded(at.trial) - at.impulse).dot(closing);
+double StagedSolver::best_step() {
+  const auto slope_of = [](const Contact& contact, double step) {
+    const Iterate at = contact.between(step);
+    const Vector3 closing = (contact.next.trial - contact.now.trial).cwiseProduct(contact.give);
+    return (contact.bounded(at.trial) - at.impulse).dot(closing);
+  };
+  // Most contacts are open all the way, or stick all the way, and their slope is a straight line.
+  double at_start = 0;
+  double at_end = 0;
+  bending_.clear();
+  for (const Contact& contact : contacts_) {
+    if (contact.bends()) {
+      bending_.push_back(&contact);
+    } else {
+      at_start += slope_of(contact, 0);
+      at_end += slope_of(contact, 1);
     }
+  }
+  const auto descends = [&](double step) {
+    double slope = at_start + step * (at_end - at_start);
+    for (const Contact* contact : bending_) slope += slope_of(*contact, step);
     return slope <= 0;
   };
   if (descends(nearly_whole_step)) return 1;

@@ -38,6 +38,8 @@ class StagedSolver {
 
     [[nodiscard]] Vector3 bounded(Vector3 impulse) const;
     [[nodiscard]] bool slides() const { return now.trial.tail<2>().norm() > shear_limit; }
+    /// Whether `bounded` may be other than linear from `now` to `next`.
+    [[nodiscard]] bool bends() const;
     [[nodiscard]] Iterate between(double step) const;
     void turn_to_slip(std::span<Row> rows);
     void pose(std::span<Row> rows);
@@ -45,13 +47,14 @@ class StagedSolver {
 
   void start(const Problem& problem, int contacts);
   int solve_stage(Problem& problem, Solver& direct);
-  [[nodiscard]] double best_step() const;
+  [[nodiscard]] double best_step();
   [[nodiscard]] double error() const;
   void finish(Problem& problem);
 
   ContactLaws laws_;
   std::vector<Vector6> free_velocities_;
   std::vector<Contact> contacts_;
+  std::vector<const Contact*> bending_;  ///< Within one line search.
 };
 
 }  // namespace berm::multibody
