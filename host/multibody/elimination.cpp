@@ -95,7 +95,7 @@ bool Elimination::take_structure(const Problem& problem) {
   terms_.resize(problem.terms.size());
   const auto if_dynamic = [&](int mover) { return problem.movers[mover].dynamic() ? mover : -1; };
   const auto take = [&](std::array<int, 2>& kept, const std::array<int, 2>& now) {
-    changed = changed || kept != now;
+    changed |= kept[0] != now[0] || kept[1] != now[1];
     kept = now;
   };
   for (int index = 0; index < std::ssize(structure_); ++index) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstddef>
 
+#include "host/multibody/six.hpp"
+
 namespace berm::multibody {
 namespace {
 
@@ -26,7 +28,7 @@ Impulses::Impulses(const Capacity& capacity) {
   mobilities_.reserve(capacity.rows);
 }
 
-void Impulses::start(Problem& problem) {
+BERM_ALSO_FOR_AVX2 void Impulses::start(Problem& problem) {
   free_velocities_.clear();
   for (const Mover& mover : problem.movers) free_velocities_.push_back(mover.velocity);
   responses_.resize(problem.rows.size());
@@ -62,6 +64,30 @@ void Impulses::reset(Problem& problem) const {
     problem.movers[index].velocity = free_velocities_[index];
   }
   for (Row& row : problem.rows) row.impulse = 0;
+}
+
+BERM_ALSO_FOR_AVX2 void Impulses::add_all(Problem& problem, const Equations& equations,
+                       std::span<const double> impulses) const {
+  for (int index = 0; index < std::ssize(problem.blocks); ++index) {
+    const int first = equations.starts[index];
+    const int end = equations.starts[index + 1];
+    if (first == end) continue;
+    const Block& block = problem.blocks[index];
+    Six changes[2];
+    for (int at = first; at < end; ++at) {
+      const int row = equations.list[at].row;
+      problem.rows[row].impulse += impulses[at];
+      for (int side = 0; side < 2; ++side) changes[side].add(Six(responses_[row][side]), impulses[at]);
+    }
+    for (int side = 0; side < 2; ++side) {
+      Vector6& velocity = problem.movers[block.movers[side]].velocity;
+      changes[side].add(Six(velocity), 1);
+      changes[side].put(velocity);
+    }
+    for (const Term& term : problem.terms_of(block)) {
+      problem.movers[term.mover].velocity += term.response * impulses[first];
+    }
+  }
 }
 
 void Impulses::turn(Problem& problem, const Block& block, const Eigen::Vector2d& direction) {

@@ -7,16 +7,6 @@
 namespace berm::multibody {
 namespace {
 
-/// Calls `visit(equation, block, row)`.
-template <class Visit>
-void visit_equations(const Problem& problem, const Equations& equations, const Visit& visit) {
-  for (int index = 0; index < std::ssize(problem.blocks); ++index) {
-    for (int at = equations.starts[index]; at < equations.starts[index + 1]; ++at) {
-      visit(at, problem.blocks[index], problem.rows[equations.list[at].row]);
-    }
-  }
-}
-
 /// Divides by Lᵀ from the right. An inverse would lose the masses among the stiffnesses.
 inline void substitute(const Matrix6& lower, Matrix6& rows) {
   Six columns[6];
@@ -159,8 +149,8 @@ void MoverFactor::factor(const Problem& problem, const Equations& equations,
                          std::span<const Matrix6> added) {
   lay_out(problem, added);
   stiffnesses_.resize(equations.list.size());
-  visit_equations(problem, equations, [&](int at, const Block& block, const Row& row) {
-    stiffnesses_[at] = stiffness_of(problem, block, row, equations.list[at].compliance);
+  std::ranges::transform(equations.list, stiffnesses_.begin(), [](const Equation& equation) {
+    return stiffness_of(equation.mobility, equation.compliance);
   });
   for (int index = 0; index < std::ssize(problem.blocks); ++index) {
     add_block(problem, equations, index);

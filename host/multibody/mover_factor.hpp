@@ -14,14 +14,17 @@ namespace berm::multibody {
 
 /// The inverse of a row's compliance, but at most 10¹¹ over its own mobility. That leaves a mass
 /// five digits beside the stiffest row, and one refinement makes up the rest.
-inline double stiffness_of(const Problem& problem, const Block& block, const Row& row,
-                           double compliance) {
+inline double stiffness_of(double mobility, double compliance) {
   constexpr double least_share = 1e-11;
-  double own = std::numeric_limits<float>::min();
+  return 1 / std::max(compliance, least_share * (mobility + std::numeric_limits<float>::min()));
+}
+
+inline double mobility_of(const Problem& problem, const Block& block, const Row& row) {
+  double own = 0;
   problem.visit_reach(block, row, [&](int mover, const Vector6& jacobian) {
     own += problem.movers[mover].mobility(jacobian);
   });
-  return 1 / std::max(compliance, least_share * own);
+  return own;
 }
 
 /// Factors M + Gᵀ Σ⁻¹ G as L Lᵀ, in blocks of six. Its size does not grow with the rows, so it

@@ -53,7 +53,7 @@ void ReducedFactor::factor(std::span<const ReducedMachine> machines, std::span<c
         add_push(mover, jacobian, efforts);
       });
       matrix.noalias() +=
-          stiffness_of(held, block, row, row.compliance) * efforts * efforts.transpose();
+          stiffness_of(mobility_of(held, block, row), row.compliance) * efforts * efforts.transpose();
     }
   }
   factor_.compute(matrix);

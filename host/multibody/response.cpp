@@ -61,6 +61,7 @@ void Responder::keep_locks(Chains chains) {
       Equation& equation = equations_.list.emplace_back();
       equation.row = static_cast<int>(locks_.rows.size());
       equation.compliance = posed.rows[at].compliance;
+      equation.mobility = mobility_of(posed, block, posed.rows[at]);
       locks_.add_row() = posed.rows[at];
     }
     if (locks_.blocks.back().row_count == 0) {

@@ -183,7 +183,7 @@ void Solver::pose_shear(Problem& problem, const Block& block) {
 
 void Solver::add_equation(const Problem& problem, int row, double softness) {
   const double compliance = problem.rows[row].compliance + problem.rows[row].damping + softness;
-  equations_.list.push_back({row, compliance, 0, impulses_.response(row)});
+  equations_.list.push_back({row, compliance, 0, impulses_.response(row), impulses_.mobility(row)});
 }
 
 void Solver::solve_equations(Problem& problem) {
@@ -191,7 +191,12 @@ void Solver::solve_equations(Problem& problem) {
              : factor_.factor(problem, order_, equations_);
   for (int pass = 0; pass < 2; ++pass) {
     if (find_residuals(problem) < residual_tolerance && pass > 0) return;
-    by_movers_ ? mover_factor_.solve(problem, equations_, values_) : factor_.solve(values_);
+    if (by_movers_) {
+      mover_factor_.solve(problem, equations_, values_);
+      impulses_.add_all(problem, equations_, values_);
+      continue;
+    }
+    factor_.solve(values_);
     for (int rank = 0; rank < std::ssize(problem.blocks); ++rank) {
       const Block& block = block_at(problem, rank);
       for (int at = equations_.starts[rank]; at < equations_.starts[rank + 1]; ++at) {
@@ -205,7 +210,7 @@ void Solver::solve_equations(Problem& problem) {
   }
 }
 
-double Solver::find_residuals(const Problem& problem) {
+BERM_ALSO_FOR_AVX2 double Solver::find_residuals(const Problem& problem) {
   values_.resize(equations_.list.size());
   double greatest = 0;
   for (int rank = 0; rank < std::ssize(problem.blocks); ++rank) {

@@ -157,24 +157,26 @@ double StagedSolver::best_step() {
     const Vector3 closing = (contact.next.trial - contact.now.trial).cwiseProduct(contact.give);
     return (contact.bounded(at.trial) - at.impulse).dot(closing);
   };
+  double near_end = 0;
+  for (const Contact& contact : contacts_) near_end += slope_of(contact, nearly_whole_step);
+  if (near_end <= 0) return 1;
   // Most contacts are open all the way, or stick all the way, and their slope is a straight line.
   double at_start = 0;
-  double at_end = 0;
+  double straight = near_end;
   bending_.clear();
   for (const Contact& contact : contacts_) {
     if (contact.bends()) {
       bending_.push_back(&contact);
+      straight -= slope_of(contact, nearly_whole_step);
     } else {
       at_start += slope_of(contact, 0);
-      at_end += slope_of(contact, 1);
     }
   }
   const auto descends = [&](double step) {
-    double slope = at_start + step * (at_end - at_start);
+    double slope = at_start + step / nearly_whole_step * (straight - at_start);
     for (const Contact* contact : bending_) slope += slope_of(*contact, step);
     return slope <= 0;
   };
-  if (descends(nearly_whole_step)) return 1;
   double low = 0;
   double high = 1;
   for (int halving = 0; halving < halvings; ++halving) {
