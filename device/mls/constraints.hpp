@@ -36,12 +36,10 @@ template <class L>
 BERM_FN L pressure_round(const SolidView& s, int i) {
   const Planes<Vec3> normals = s.states.from<Vec3>(offsetof(SolidState, stress) / sizeof(float));
   L most{};
-  const int end = s.near.starts[i / block_particles + 1];
-  for (int pair = s.near.starts[i / block_particles]; pair < end; ++pair) {
-    const L weight = load<L>(s.near.inward, pair * block_particles + i % block_particles).of[3];
-    const Vec3<L> stress = load<L>(normals, i + s.near.offsets[pair]);
-    most = larger(most, magnitude(weight) > 0 ? (stress.x + stress.y + stress.z) / -3 : L{});
-  }
+  visit_neighbours<L>(s.near, s.near.inward, i, [&](int j, const ShapeWeights<L>& weights) BERM_LAMBDA {
+    const Vec3<L> stress = load<L>(normals, j);
+    most = larger(most, magnitude(weights.of[3]) > 0 ? (stress.x + stress.y + stress.z) / -3 : L{});
+  });
   return most;
 }
 
@@ -111,14 +109,11 @@ template <class L>
 BERM_FN L bounding_mass(const SolidView& s, int i) {
   const Planes<ShapeWeights> spreads = s.pulls.from<ShapeWeights>(0);
   L stiffness{};
-  const int end = s.near.starts[i / block_particles + 1];
-  for (int pair = s.near.starts[i / block_particles]; pair < end; ++pair) {
-    const ShapeWeights<L> weights =
-        load<L>(s.near.outward, pair * block_particles + i % block_particles);
-    const ShapeWeights<L> spread = load<L>(spreads, i + s.near.offsets[pair]);
+  visit_neighbours<L>(s.near, s.near.outward, i, [&](int j, const ShapeWeights<L>& weights) BERM_LAMBDA {
+    const ShapeWeights<L> spread = load<L>(spreads, j);
     const auto term = [&](int k) BERM_LAMBDA { return spread.of[k] * magnitude(weights.of[k]); };
     stiffness += (term(0) + term(1)) + (term(2) + term(3));
-  }
+  });
   return bound_share * spook_lead * s.rules.step * s.rules.step * stiffness;
 }
 
@@ -136,7 +131,7 @@ struct PointAnswer {
 /// What the constraints of the particles from i on do, at velocities with these slopes.
 template <class L>
 BERM_FN PointAnswer<L> answer_at(const SolidView& s, int i, const Slopes<L>& motion) {
-  const PosedPoint<L> posed = load<L>(s.posed, i);
+  PosedPoint<L> posed = load<L>(s.posed, i);
   Elastoplastic<L> material = load<L>(s.materials, i);
   material.lost_dilation = posed.lost_dilation;
   const L lead = splat<L>(spook_lead * s.rules.step);

@@ -6,23 +6,38 @@
 
 namespace berm {
 
+/// Calls `visit(j, weights)` for each offset of the particles from i on, with the first of their
+/// neighbours there.
+template <class L, class Visit>
+BERM_INLINE void visit_neighbours(const Neighbourhoods& near, const Blocks<ShapeWeights>& all, int i, Visit&& visit) {
+  const int first = near.starts[i / block_particles];
+  const int end = near.starts[i / block_particles + 1];
+  constexpr int stride = block_particles * fields_in<ShapeWeights>;
+  const int start = all.place(first * block_particles + i % block_particles);
+  Blocks<ShapeWeights> rest{{all.values.data + start, all.values.size - start}};
+  for (int pair = first; pair < end; ++pair) {
+    visit(i + near.offsets[pair], load<L>(rest, 0));
+    rest.values = {rest.values.data + stride, rest.values.size - stride};
+  }
+}
+
 /// Of a field, at the particles from i on. Differences keep a far displacement's digits.
 template <class L>
 BERM_FN Slopes<L> slopes_at(const Neighbourhoods& near, const Planes<Vec3>& field, int i) {
   const Vec3<L> own = load<L>(field, i);
-  const int lane = i % block_particles;
-  Slopes<L> sum{};
-  const int end = near.starts[i / block_particles + 1];
-  for (int pair = near.starts[i / block_particles]; pair < end; ++pair) {
-    const Vec3<L> apart = load<L>(field, i + near.offsets[pair]) - own;
-    const ShapeWeights<L> weights = load<L>(near.inward, pair * block_particles + lane);
+  Slopes<L> sum;
+  // GCC would clear it in memory, slowly.
+  BERM_UNROLL
+  for (int k = 0; k < 12; ++k) sum.axis[k / 4].of[k % 4] = L{};
+  visit_neighbours<L>(near, near.inward, i, [&](int j, const ShapeWeights<L>& weights) BERM_LAMBDA {
+    const Vec3<L> apart = load<L>(field, j) - own;
     BERM_UNROLL
     for (int k = 0; k < 4; ++k) {
       sum.axis[0].of[k] = fused(apart.x, weights.of[k], sum.axis[0].of[k]);
       sum.axis[1].of[k] = fused(apart.y, weights.of[k], sum.axis[1].of[k]);
       sum.axis[2].of[k] = fused(apart.z, weights.of[k], sum.axis[2].of[k]);
     }
-  }
+  });
   return sum;
 }
 
@@ -41,18 +56,15 @@ BERM_INLINE Slopes<L> slopes_of(const Tensor<L>& g, const Vec3<L>& roughness) {
 /// The transpose of `slopes_at`: the force with which the solid resists those particles.
 template <class L>
 BERM_FN Vec3<L> resistance_at(const Neighbourhoods& near, const Planes<Slopes>& pulls, int i) {
-  const int lane = i % block_particles;
   L sum[3][2]{};
-  const int end = near.starts[i / block_particles + 1];
-  for (int pair = near.starts[i / block_particles]; pair < end; ++pair) {
-    const Slopes<L> pull = load<L>(pulls, i + near.offsets[pair]);
-    const ShapeWeights<L> weights = load<L>(near.outward, pair * block_particles + lane);
+  visit_neighbours<L>(near, near.outward, i, [&](int j, const ShapeWeights<L>& weights) BERM_LAMBDA {
+    const Slopes<L> pull = load<L>(pulls, j);
     BERM_UNROLL
     for (int term = 0; term < 12; ++term) {
       L& part = sum[term / 4][term % 2];
       part = fused(pull.axis[term / 4].of[term % 4], weights.of[term % 4], part);
     }
-  }
+  });
   return {sum[0][0] + sum[0][1], sum[1][0] + sum[1][1], sum[2][0] + sum[2][1]};
 }
 

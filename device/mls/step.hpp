@@ -132,7 +132,7 @@ BERM_STAGE void find_pulls(Team& team, const SolidView& s, bool stored) {
   for_lanes(team, s, [&](int i) {
     if (!stored && !has_news(s, s.moved, i, iteration)) return;
     team.fetch_max(s.pulled[i / block_particles], iteration);
-    const Slopes<L> motion = stored ? load<L>(s.pulls, i) : slopes_at<L>(s.near, s.probes, i);
+    Slopes<L> motion = stored ? load<L>(s.pulls, i) : slopes_at<L>(s.near, s.probes, i);
     store<L>(s.pulls, i, answer_at(s, i, motion).pull);
   });
   apply_solid_rows(team, s);
