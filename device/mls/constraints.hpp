@@ -36,10 +36,12 @@ template <class L>
 BERM_FN L pressure_round(const SolidView& s, int i) {
   const Planes<Vec3> normals = s.states.from<Vec3>(offsetof(SolidState, stress) / sizeof(float));
   L most{};
-  visit_neighbours<L>(s.near, s.near.inward, i, [&](int j, const ShapeWeights<L>& weights) BERM_LAMBDA {
-    const Vec3<L> stress = load<L>(normals, j);
-    most = larger(most, magnitude(weights.of[3]) > 0 ? (stress.x + stress.y + stress.z) / -3 : L{});
-  });
+  visit_neighbours<L>(
+      s.near, s.near.inward, i, [&](int j, const ShapeWeights<L>& weights) BERM_LAMBDA {
+        const Vec3<L> stress = load<L>(normals, j);
+        most = larger(most,
+                      magnitude(weights.of[3]) > 0 ? (stress.x + stress.y + stress.z) / -3 : L{});
+      });
   return most;
 }
 
@@ -109,11 +111,13 @@ template <class L>
 BERM_FN L bounding_mass(const SolidView& s, int i) {
   const Planes<ShapeWeights> spreads = s.pulls.from<ShapeWeights>(0);
   L stiffness{};
-  visit_neighbours<L>(s.near, s.near.outward, i, [&](int j, const ShapeWeights<L>& weights) BERM_LAMBDA {
-    const ShapeWeights<L> spread = load<L>(spreads, j);
-    const auto term = [&](int k) BERM_LAMBDA { return spread.of[k] * magnitude(weights.of[k]); };
-    stiffness += (term(0) + term(1)) + (term(2) + term(3));
-  });
+  visit_neighbours<L>(
+      s.near, s.near.outward, i, [&](int j, const ShapeWeights<L>& weights) BERM_LAMBDA {
+        const ShapeWeights<L> spread = load<L>(spreads, j);
+        const auto term = [&](int k)
+                              BERM_LAMBDA { return spread.of[k] * magnitude(weights.of[k]); };
+        stiffness += (term(0) + term(1)) + (term(2) + term(3));
+      });
   return bound_share * spook_lead * s.rules.step * s.rules.step * stiffness;
 }
 

@@ -9,7 +9,8 @@ namespace berm {
 /// Calls `visit(j, weights)` for each offset of the particles from i on, with the first of their
 /// neighbours there.
 template <class L, class Visit>
-BERM_INLINE void visit_neighbours(const Neighbourhoods& near, const Blocks<ShapeWeights>& all, int i, Visit&& visit) {
+BERM_INLINE void visit_neighbours(const Neighbourhoods& near, const Blocks<ShapeWeights>& all,
+                                  int i, Visit&& visit) {
   const int first = near.starts[i / block_particles];
   const int end = near.starts[i / block_particles + 1];
   constexpr int stride = block_particles * fields_in<ShapeWeights>;
@@ -57,14 +58,15 @@ BERM_INLINE Slopes<L> slopes_of(const Tensor<L>& g, const Vec3<L>& roughness) {
 template <class L>
 BERM_FN Vec3<L> resistance_at(const Neighbourhoods& near, const Planes<Slopes>& pulls, int i) {
   L sum[3][2]{};
-  visit_neighbours<L>(near, near.outward, i, [&](int j, const ShapeWeights<L>& weights) BERM_LAMBDA {
-    const Slopes<L> pull = load<L>(pulls, j);
-    BERM_UNROLL
-    for (int term = 0; term < 12; ++term) {
-      L& part = sum[term / 4][term % 2];
-      part = fused(pull.axis[term / 4].of[term % 4], weights.of[term % 4], part);
-    }
-  });
+  visit_neighbours<L>(
+      near, near.outward, i, [&](int j, const ShapeWeights<L>& weights) BERM_LAMBDA {
+        const Slopes<L> pull = load<L>(pulls, j);
+        BERM_UNROLL
+        for (int term = 0; term < 12; ++term) {
+          L& part = sum[term / 4][term % 2];
+          part = fused(pull.axis[term / 4].of[term % 4], weights.of[term % 4], part);
+        }
+      });
   return {sum[0][0] + sum[0][1], sum[1][0] + sum[1][1], sum[2][0] + sum[2][1]};
 }
 

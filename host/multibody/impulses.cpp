@@ -67,7 +67,7 @@ void Impulses::reset(Problem& problem) const {
 }
 
 BERM_ALSO_FOR_AVX2 void Impulses::add_all(Problem& problem, const Equations& equations,
-                       std::span<const double> impulses) const {
+                                          std::span<const double> impulses) const {
   for (int index = 0; index < std::ssize(problem.blocks); ++index) {
     const int first = equations.starts[index];
     const int end = equations.starts[index + 1];
@@ -77,7 +77,8 @@ BERM_ALSO_FOR_AVX2 void Impulses::add_all(Problem& problem, const Equations& equ
     for (int at = first; at < end; ++at) {
       const int row = equations.list[at].row;
       problem.rows[row].impulse += impulses[at];
-      for (int side = 0; side < 2; ++side) changes[side].add(Six(responses_[row][side]), impulses[at]);
+      for (int side = 0; side < 2; ++side)
+        changes[side].add(Six(responses_[row][side]), impulses[at]);
     }
     for (int side = 0; side < 2; ++side) {
       Vector6& velocity = problem.movers[block.movers[side]].velocity;

@@ -38,7 +38,8 @@ class Impulses {
   }
 
   /// An impulse for each of the equations, which follow the problem's blocks and have no drag.
-  void add_all(Problem& problem, const Equations& equations, std::span<const double> impulses) const;
+  void add_all(Problem& problem, const Equations& equations,
+               std::span<const double> impulses) const;
 
   /// Turns a contact's shear rows so that the first lies along this unit vector in their plane.
   void turn(Problem& problem, const Block& block, const Eigen::Vector2d& direction);

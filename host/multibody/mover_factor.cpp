@@ -14,7 +14,8 @@ inline void substitute(const Matrix6& lower, Matrix6& rows) {
   for (int column = 0; column < 6; ++column) {
     Six& sum = columns[column] = Six(rows, column);
 #pragma GCC unroll 6
-    for (int before = 0; before < column; ++before) sum.subtract(columns[before], lower(column, before));
+    for (int before = 0; before < column; ++before)
+      sum.subtract(columns[before], lower(column, before));
     sum.scale(lower(column, column));
     sum.put(rows, column);
   }
@@ -44,7 +45,8 @@ inline void factor_block(Matrix6& lower) {
     for (int row = column; row < 6; ++row) {
       values[row] = lower(row, column);
 #pragma GCC unroll 6
-      for (int before = 0; before < column; ++before) values[row] -= lower(row, before) * lower(column, before);
+      for (int before = 0; before < column; ++before)
+        values[row] -= lower(row, before) * lower(column, before);
     }
     const double inverse = lower(column, column) = 1 / std::sqrt(values[column]);
 #pragma GCC unroll 6
@@ -93,7 +95,8 @@ Matrix6& MoverFactor::block_at(int late, int early) {
   return blocks_[starts_[early] + place];
 }
 
-BERM_ALSO_FOR_AVX2 void MoverFactor::add_block(const Problem& problem, const Equations& equations, int index) {
+BERM_ALSO_FOR_AVX2 void MoverFactor::add_block(const Problem& problem, const Equations& equations,
+                                               int index) {
   const Block& block = problem.blocks[index];
   const int first = equations.starts[index];
   const int end = equations.starts[index + 1];
@@ -159,8 +162,9 @@ void MoverFactor::factor(const Problem& problem, const Equations& equations,
 }
 
 /// Sets the velocities to Gᵀ Σ⁻¹ times the values. Those of movers that are not dynamic stay zero.
-BERM_ALSO_FOR_AVX2 void MoverFactor::spread_pulls(const Problem& problem, const Equations& equations,
-                               std::span<const double> values) {
+BERM_ALSO_FOR_AVX2 void MoverFactor::spread_pulls(const Problem& problem,
+                                                  const Equations& equations,
+                                                  std::span<const double> values) {
   velocities_.assign(order_.size(), Vector6::Zero());
   for (int index = 0; index < std::ssize(problem.blocks); ++index) {
     const int first = equations.starts[index];
@@ -228,7 +232,7 @@ BERM_ALSO_FOR_AVX2 void MoverFactor::divide_by_factors() {
 
 /// Turns the values r into Σ⁻¹ (r − G v).
 BERM_ALSO_FOR_AVX2 void MoverFactor::take_speeds(const Problem& problem, const Equations& equations,
-                              std::span<double> values) const {
+                                                 std::span<double> values) const {
   for (int index = 0; index < std::ssize(problem.blocks); ++index) {
     const int first = equations.starts[index];
     const int end = equations.starts[index + 1];

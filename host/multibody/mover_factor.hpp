@@ -56,9 +56,11 @@ class MoverFactor {
   /// The block whose rows are those of the rank `late`, which is no earlier than the other.
   Matrix6& block_at(int late, int early);
   void eliminate(int rank);
-  void spread_pulls(const Problem& problem, const Equations& equations, std::span<const double> values);
+  void spread_pulls(const Problem& problem, const Equations& equations,
+                    std::span<const double> values);
   void divide_by_factors();
-  void take_speeds(const Problem& problem, const Equations& equations, std::span<double> values) const;
+  void take_speeds(const Problem& problem, const Equations& equations,
+                   std::span<double> values) const;
   void add_path(int mover);
 
   Elimination order_;

@@ -52,8 +52,8 @@ void ReducedFactor::factor(std::span<const ReducedMachine> machines, std::span<c
       held.visit_reach(block, row, [&](int mover, const Vector6& jacobian) {
         add_push(mover, jacobian, efforts);
       });
-      matrix.noalias() +=
-          stiffness_of(mobility_of(held, block, row), row.compliance) * efforts * efforts.transpose();
+      matrix.noalias() += stiffness_of(mobility_of(held, block, row), row.compliance) * efforts *
+                          efforts.transpose();
     }
   }
   factor_.compute(matrix);

@@ -21,7 +21,9 @@ using Matrix6 = Eigen::Matrix<double, 6, 6>;
 class Six {
  public:
   Six() = default;
-  explicit Six(const double* from) : head_(*reinterpret_cast<const LooseHead*>(from)), tail_(*reinterpret_cast<const Tail*>(from + 4)) {}
+  explicit Six(const double* from)
+      : head_(*reinterpret_cast<const LooseHead*>(from)),
+        tail_(*reinterpret_cast<const Tail*>(from + 4)) {}
   explicit Six(const Vector6& from) : Six(from.data()) {}
   Six(const Matrix6& from, int column) : Six(from.data() + 6 * column) {}
 

@@ -29,8 +29,12 @@ Vector3 StagedSolver::Contact::bounded(Vector3 impulse) const {
 }
 
 bool StagedSolver::Contact::bends() const {
-  const auto side = [&](const Iterate& at) { return at.trial[0] <= 0 ? -1 : (at.trial[0] >= normal_limit ? 1 : 0); };
-  const auto sticks = [&](const Iterate& at) { return at.trial.tail<2>().squaredNorm() <= shear_limit * shear_limit; };
+  const auto side = [&](const Iterate& at) {
+    return at.trial[0] <= 0 ? -1 : (at.trial[0] >= normal_limit ? 1 : 0);
+  };
+  const auto sticks = [&](const Iterate& at) {
+    return at.trial.tail<2>().squaredNorm() <= shear_limit * shear_limit;
+  };
   return side(now) != side(next) || (shear_limit > 0 && !(sticks(now) && sticks(next)));
 }
 

@@ -81,11 +81,13 @@ template <class Real>
 BERM_INLINE Real exp_less_one(Real a) {
   constexpr int doublings = 8;
   // Within this, the series alone is good to the last place.
-  const auto is_small = magnitude(a) < number<Real>(std::is_same_v<Real, double> ? 0x1p-10 : 0x1p-4);
+  const auto is_small =
+      magnitude(a) < number<Real>(std::is_same_v<Real, double> ? 0x1p-10 : 0x1p-4);
   const Real x = is_small ? a : larger(a, number<Real>(-40)) / (1 << doublings);
-  const Real series = x * (1 + x * (number<Real>(0.5) +
-                           x * (number<Real>(1.0 / 6) +
-                                x * (number<Real>(1.0 / 24) + x * number<Real>(1.0 / 120)))));
+  const Real series =
+      x * (1 + x * (number<Real>(0.5) +
+                    x * (number<Real>(1.0 / 6) +
+                         x * (number<Real>(1.0 / 24) + x * number<Real>(1.0 / 120)))));
   if (!any_lane(!is_small)) return series;
   Real sum = series;
   for (int doubling = 0; doubling < doublings; ++doubling) sum *= sum + 2;
