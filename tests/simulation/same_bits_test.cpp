@@ -59,6 +59,19 @@ TEST(SameBits, WhenColoursRunOut) {
   expect_same(model, on(BackendKind::checked));
 }
 
+/// They lie too far apart for one copy of the heights, and their count fills no vector.
+TEST(SameBits, WithGrainsStrewnOverTheSiteAndPastItsEdges) {
+  Model model = quick_scoop();
+  const Model bed = bench::poured_bed();
+  model.grains.assign(bed.grains.begin(), bed.grains.begin() + 203);
+  for (Grain& grain : model.grains) {
+    grain.position = grain.position.cwiseProduct(Vector3(40, 20, 2)) - Vector3(0, 0, 0.06);
+    grain.radius *= 2.5;
+  }
+  expect_same(model, on(BackendKind::cpu));
+  expect_same(model, on(BackendKind::checked));
+}
+
 class SameBitsOn : public testing::TestWithParam<BackendKind> {
  protected:
   void SetUp() override {
