@@ -10,9 +10,10 @@ namespace berm {
 /// need a spin to close, and a bed has nearly one for each contact that bears.
 inline constexpr float stone_rim = 0.015F;
 
-/// A pair as the last step left it, seen from the stone that lists it now.
+/// A pair as the last step left it, seen from the stone that lists it now. It is worked on where it
+/// will lie, since a processor stalls on copying what it has just written piece by piece.
 struct RecalledPair {
-  StonePair pair;
+  NewPair& made;
   bool has_swapped;
 };
 
@@ -27,22 +28,29 @@ BERM_INLINE int find_old_pair(const World& w, int owner, int partner, int rank) 
   return none;
 }
 
-BERM_INLINE RecalledPair recall_pair(const World& w, int i, int partner, int rank) {
+BERM_INLINE RecalledPair recall_pair(const World& w, int i, int partner, int rank, NewPair& made) {
   const int old_a = w.particles[i].previous;
   const int old_b = partner < 0 ? partner : w.particles[partner].previous;
-  if (old_a == none || (partner >= 0 && old_b == none)) return {};
-  if (const int old = find_old_pair(w, old_a, old_b, rank); old != none) {
-    return {w.pairs[old], false};
+  const bool were_there = old_a != none && (partner < 0 || old_b != none);
+  const int own = were_there ? find_old_pair(w, old_a, old_b, rank) : none;
+  const int turned =
+      were_there && own == none && partner >= 0 ? find_old_pair(w, old_b, old_a, 0) : none;
+  StonePair& pair = made.pair;
+  if (own == none && turned == none) {
+    pair = {};
+  } else {
+    pair = w.pairs[larger(own, turned)];
   }
-  const int old = partner < 0 ? none : find_old_pair(w, old_b, old_a, 0);
-  if (old == none) return {};
-  StonePair pair = w.pairs[old];
-  pair.memory.normal = pair.memory.normal * -1.0F;
+  pair.partner = partner;
+  made.old_touches = made.touchpoint = 0;
+  if (turned == none) return {made, false};
+  const PairMemory& old = w.pairs[turned].memory;
+  pair.memory.normal = old.normal * -1.0F;
   for (int k = 0; k < 3; ++k) {
-    pair.memory.first[k] = w.pairs[old].memory.second[k];
-    pair.memory.second[k] = w.pairs[old].memory.first[k];
+    pair.memory.first[k] = old.second[k];
+    pair.memory.second[k] = old.first[k];
   }
-  return {pair, true};
+  return {made, true};
 }
 
 /// `origin` is where its centre lies from that of the stone in hand.
@@ -70,8 +78,9 @@ BERM_STAGE int pool_touches(Team& team, const World& w, const RecalledPair& old,
   const auto pooled = [&](int k) -> Touchpoint& {
     if (slots[k] == none) {
       slots[k] = first + used++;
-      w.touchpoints[slots[k]] = {
-          {old.pair.memory.normal, touches[k].gap}, {touches[k].point, rolls ? 1.0F : 0.0F}, {}};
+      w.touchpoints[slots[k]] = {{old.made.pair.memory.normal, touches[k].gap},
+                                 {touches[k].point, rolls ? 1.0F : 0.0F},
+                                 {}};
     }
     return w.touchpoints[slots[k]];
   };
@@ -84,7 +93,7 @@ BERM_STAGE int pool_touches(Team& team, const World& w, const RecalledPair& old,
       nearest = dot(apart, apart) < least ? k : nearest;
       least = smaller(dot(apart, apart), least);
     }
-    const Impulse& impulse = w.impulses[first_impulse + old.pair.first + j];
+    const Impulse& impulse = w.impulses[first_impulse + old.made.pair.first + j];
     Impulse& warm = pooled(nearest).warm;
     warm.linear.vector = fused(impulse.linear.vector, sign, warm.linear.vector);
     warm.linear.scalar += impulse.linear.scalar;
@@ -95,28 +104,28 @@ BERM_STAGE int pool_touches(Team& team, const World& w, const RecalledPair& old,
 }
 
 template <class Team>
-BERM_STAGE NewPair finish_pair(Team& team, const World& w, const RecalledPair& old,
-                               const TouchSearch& search, const TouchList& touches, bool rolls) {
-  NewPair made{old.pair, old.pair.memory.touches, 0};
+BERM_STAGE void finish_pair(Team& team, const World& w, const RecalledPair& old,
+                            const TouchSearch& search, const TouchList& touches, bool rolls) {
+  NewPair& made = old.made;
+  made.old_touches = made.pair.memory.touches;
   made.pair.memory.touches = static_cast<std::uint8_t>(touches.size());
   if (touches.size() > 0) made.touchpoint = pool_touches(team, w, old, search, touches, rolls);
-  return made;
 }
 
 /// A pair whose gap cannot have closed since it was measured costs next to nothing.
 template <class Team>
-BERM_STAGE NewPair touch_stones(Team& team, const World& w, int a, int b, RecalledPair old) {
+BERM_STAGE void touch_stones(Team& team, const World& w, int a, int b, const RecalledPair& old) {
   const StoneFrame& first = w.frames[a];
   const StoneFrame& second = w.frames[b];
   const float travel = fused(length(w.motions[a].linear.vector - w.motions[b].linear.vector),
                              rules_of(w).contact.step, first.sweep + second.sweep);
   const float radius = smaller(first.scale, second.scale);
   const float margin = fused(stone_margin, radius, travel);
-  StonePair& pair = old.pair;
+  StonePair& pair = old.made.pair;
   pair.slack -= travel;
   if (pair.slack > margin) {
     pair.memory.touches = 0;
-    return {pair, 0, 0};
+    return;
   }
   const Float3 origin = w.spheres[b].centre - w.spheres[a].centre;
   TouchSearch search{radius, margin, fused(stone_rim, radius, travel)};
@@ -125,25 +134,26 @@ BERM_STAGE NewPair touch_stones(Team& team, const World& w, int a, int b, Recall
   pair.slack = touch_forms({forms_of(w), posed_stone(w, a, {}), posed_stone(w, b, origin),
                             parting_tolerance(radius, larger(first.scale, second.scale))},
                            search, pair.memory, touches);
-  return finish_pair(team, w, old, search, touches,
-                     first.form == sphere_form && second.form == sphere_form);
+  finish_pair(team, w, old, search, touches,
+              first.form == sphere_form && second.form == sphere_form);
 }
 
 template <class Team>
-BERM_STAGE NewPair touch_boundary(Team& team, const World& w, int i, int key, RecalledPair old) {
+BERM_STAGE void touch_boundary(Team& team, const World& w, int i, int key,
+                               const RecalledPair& old) {
   const FormSet& set = forms_of(w);
   const PosedForm stone = posed_stone(w, i, {});
   const float margin = ground_margin(w, i);
   TouchSearch search{stone.scale, margin,
                      fused(stone_rim - stone_boundary_margin, stone.scale, margin)};
-  recall_points(w, old.pair, {}, search);
+  recall_points(w, old.made.pair, {}, search);
   TouchList touches;
   if (key < first_part_key) {
     Plane own{};
     visit_planes_near(w, i, [&](int found, const Plane& plane) {
       if (found == key) own = plane;
     });
-    touch_plane(set, stone, own, search, old.pair.memory, touches);
+    touch_plane(set, stone, own, search, old.made.pair.memory, touches);
   } else {
     const Form& part = set.forms[key - first_part_key];
     const MovingShape& shape = w.shapes[part.shape];
@@ -156,9 +166,9 @@ BERM_STAGE NewPair touch_boundary(Team& team, const World& w, int i, int key, Re
                  stone,
                  {&part, shape.axes, shape.position - centre, 1},
                  parting_tolerance(stone.scale, part.reach)},
-                search, old.pair.memory, touches);
+                search, old.made.pair.memory, touches);
   }
-  return finish_pair(team, w, old, search, touches, w.frames[i].form == sphere_form);
+  finish_pair(team, w, old, search, touches, w.frames[i].form == sphere_form);
 }
 
 /// Describes a contact of stone i with a boundary to the solver, and returns its boundary point.
@@ -238,10 +248,9 @@ BERM_STAGE bool find_stone_contacts(Team& team, const World& w) {
     int contacts = 0;
     for (int p = w.entries[i], k = 0; p < w.entries[i + 1]; ++p, ++k) {
       const int partner = list.entries[list.first + k];
-      RecalledPair old = recall_pair(w, i, partner, k);
-      old.pair.partner = partner;
-      w.new_pairs[p] = partner >= 0 ? touch_stones(team, w, i, partner, old)
-                                    : touch_boundary(team, w, i, ~partner, old);
+      const RecalledPair old = recall_pair(w, i, partner, k, w.new_pairs[p]);
+      partner >= 0 ? touch_stones(team, w, i, partner, old)
+                   : touch_boundary(team, w, i, ~partner, old);
       const int touches = w.new_pairs[p].pair.memory.touches;
       contacts += touches;
       tally.points += partner < 0 ? touches : 0;

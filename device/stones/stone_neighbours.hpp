@@ -79,12 +79,10 @@ BERM_INLINE void list_stones_near(const World& w, const CellGrid& grid, int i,
   const Quad<float> own = balls.at<float>(i);
   const bool frozen = is_frozen(w, i);
   visit_ahead(grid, w.cell_starts, i, entry_of(grid, own.vector), [&](int begin, int end) {
-    for (int first = begin; first < end; first += lane_width<L>) {
-      for (unsigned hits = balls.overlapping<L>(own, first); hits != 0; hits &= hits - 1) {
-        const int j = first + lowest_set_bit(hits);
-        list.offer(j, j < end && !(frozen && is_frozen(w, j)));
-      }
-    }
+    visit_vectors<L>(begin, end, [&](int first, unsigned open) BERM_LAMBDA {
+      if (frozen) open &= lane_bits(load_quads<L>(w.motions, first).scalar != 0.0F);
+      list.offer_lanes<L>(open & balls.overlapping<L>(own, first), first);
+    });
   });
 }
 
@@ -94,7 +92,7 @@ BERM_STAGE int list_stone_neighbours(Team& team, const World& w) {
   const CellGrid grid = w.work[0].grid;
   const auto list_for = [&](int i, LongestList& most) {
     NeighbourList list = neighbour_list(w, i);
-    list_stones_near<Lane<Team::lanes>>(w, grid, i, list);
+    list_stones_near<ListLane<Team::lanes>>(w, grid, i, list);
     if (!is_frozen(w, i)) list_boundaries_of_stone(w, i, list);
     w.entries[i] = list.count;
     most.merge({list.count});
