@@ -28,7 +28,7 @@ Impulses::Impulses(const Capacity& capacity) {
   mobilities_.reserve(capacity.rows);
 }
 
-BERM_ALSO_FOR_AVX2 void Impulses::start(Problem& problem) {
+void Impulses::start(Problem& problem) {
   free_velocities_.clear();
   for (const Mover& mover : problem.movers) free_velocities_.push_back(mover.velocity);
   responses_.resize(problem.rows.size());

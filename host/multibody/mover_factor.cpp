@@ -36,7 +36,12 @@ inline void subtract_product(const Matrix6& a, const Matrix6& b, Matrix6& into) 
   for (int column = 0; column < 6; ++column) sums[column].put(into, column);
 }
 
-/// Makes it its own L, with the inverses on the diagonal. What is above that is of no use.
+/// For a caller that is compiled only once.
+BERM_ALSO_FOR_AVX2 void subtract_one_product(const Matrix6& a, const Matrix6& b, Matrix6& into) {
+  subtract_product(a, b, into);
+}
+
+/// Replaces the lower triangle by L, with the inverses on the diagonal.
 inline void factor_block(Matrix6& lower) {
 #pragma GCC unroll 6
   for (int column = 0; column < 6; ++column) {
@@ -161,11 +166,10 @@ void MoverFactor::factor(const Problem& problem, const Equations& equations,
   for (int rank = 0; rank < order_.size(); ++rank) eliminate(rank);
 }
 
-/// Sets the velocities to Gᵀ Σ⁻¹ times the values. Those of movers that are not dynamic stay zero.
+/// Adds Gᵀ Σ⁻¹ times the values to the velocities. Those of movers that are not dynamic stay zero.
 BERM_ALSO_FOR_AVX2 void MoverFactor::spread_pulls(const Problem& problem,
                                                   const Equations& equations,
                                                   std::span<const double> values) {
-  velocities_.assign(order_.size(), Vector6::Zero());
   for (int index = 0; index < std::ssize(problem.blocks); ++index) {
     const int first = equations.starts[index];
     const int end = equations.starts[index + 1];
@@ -256,25 +260,27 @@ BERM_ALSO_FOR_AVX2 void MoverFactor::take_speeds(const Problem& problem, const E
 // For wanted changes r, the velocities are v = (L Lᵀ)⁻¹ Gᵀ Σ⁻¹ r and the impulses Σ⁻¹ (r − G v).
 void MoverFactor::solve(const Problem& problem, const Equations& equations,
                         std::span<double> values) {
+  velocities_.assign(order_.size(), Vector6::Zero());
   spread_pulls(problem, equations, values);
   divide_by_factors();
   take_speeds(problem, equations, values);
 }
 
 // A mover's columns of L⁻¹ lie on one path of the elimination tree, so they are short.
-BERM_ALSO_FOR_AVX2 void MoverFactor::add_path(int mover) {
+void MoverFactor::add_path(int mover) {
   halves_[ranks_[mover]].setIdentity();
   for (int rank = ranks_[mover];; rank = order_.later(rank).front()) {
     const Matrix6* block = &blocks_[starts_[rank]];
     Matrix6& values = stops_.emplace_back(Stop{rank, halves_[rank]}).values;
     halves_[rank].setZero();
     substitute(*block, values);
-    for (const int other : order_.later(rank)) subtract_product(values, *++block, halves_[other]);
+    for (const int other : order_.later(rank))
+      subtract_one_product(values, *++block, halves_[other]);
     if (order_.later(rank).empty()) return;
   }
 }
 
-BERM_ALSO_FOR_AVX2 Eigen::MatrixXd MoverFactor::mobility(std::span<const int> movers) {
+Eigen::MatrixXd MoverFactor::mobility(std::span<const int> movers) {
   halves_.resize(order_.size(), Matrix6::Zero());
   stops_.clear();
   std::vector<std::ptrdiff_t> ends{0};
@@ -287,7 +293,7 @@ BERM_ALSO_FOR_AVX2 Eigen::MatrixXd MoverFactor::mobility(std::span<const int> mo
       // Two paths that have met go on together to the root.
       for (auto i = ends[a + 1] - 1, j = ends[b + 1] - 1;
            i >= ends[a] && j >= ends[b] && stops_[i].rank == stops_[j].rank; --i, --j) {
-        subtract_product(stops_[i].values, stops_[j].values, opposite);
+        subtract_one_product(stops_[i].values, stops_[j].values, opposite);
       }
       all.block<6, 6>(6 * a, 6 * b) = -opposite;
       all.block<6, 6>(6 * b, 6 * a) = -opposite.transpose();

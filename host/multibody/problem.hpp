@@ -65,9 +65,10 @@ struct Term {
   Vector6 response = Vector6::Zero();  ///< The solver's own: the velocity from a unit of impulse.
 };
 
-/// The rows between two movers, at least one of them dynamic. With friction there are three: the
-/// normal, the shear along the sliding force, and the shear across it. The solver turns the last
-/// two about the first. A block with terms couples more movers, and has one row and no friction.
+/// The rows between two different movers, at least one of them dynamic. With friction there are
+/// three: the normal, the shear along the sliding force, and the shear across it. The solver turns
+/// the last two about the first. A block with terms couples more movers, and has one row and no
+/// friction.
 struct Block {
   std::array<int, 2> movers{};
   int first_row = 0;

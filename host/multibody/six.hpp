@@ -5,8 +5,9 @@
 
 #include "host/multibody/problem.hpp"
 
-/// Has a function compiled twice, and the loader choose: for AVX2, and for any processor. The
-/// choosing comes before a sanitizer is ready.
+/// Has a function compiled twice, and the loader choose: for AVX2, and for any processor. It must
+/// not allocate, since GCC 12 takes it not to throw. The choosing comes before ThreadSanitizer is
+/// ready.
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && \
     !defined(__SANITIZE_THREAD__)
 #define BERM_ALSO_FOR_AVX2 [[gnu::target_clones("avx2", "default"), gnu::flatten]]
@@ -60,7 +61,7 @@ class Six {
 
  private:
   using Head = double __attribute__((vector_size(32)));
-  using LooseHead = double __attribute__((vector_size(32), aligned(16)));
+  using LooseHead [[gnu::aligned(16)]] = Head;
   using Tail = double __attribute__((vector_size(16)));
 
   Head head_{};

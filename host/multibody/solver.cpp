@@ -210,7 +210,7 @@ void Solver::solve_equations(Problem& problem) {
   }
 }
 
-BERM_ALSO_FOR_AVX2 double Solver::find_residuals(const Problem& problem) {
+double Solver::find_residuals(const Problem& problem) {
   values_.resize(equations_.list.size());
   double greatest = 0;
   for (int rank = 0; rank < std::ssize(problem.blocks); ++rank) {

@@ -18,8 +18,9 @@ struct Equation {
   int row = 0;
   double compliance = 0;
   double drag = 0;    ///< The impulse in the next row for each unit in this one: sliding friction.
-  Response response;  ///< Drag included. Only a `SparseFactor` needs it,
-  double mobility = 0;  ///< and only a `MoverFactor` this: the slack from a unit of its impulse.
+  Response response;  ///< Drag included. Only a `SparseFactor` needs it.
+  /// About the row's speed from a unit of its impulse. Only a `MoverFactor` needs it.
+  double mobility = 0;
 };
 
 /// The equations in the order of elimination.
