@@ -108,13 +108,15 @@ BERM_INLINE void store_lanes(float* to, L value) {
 template <class Record>
 BERM_INLINE void copy_record(Record& to, const Record& from) {
 #ifdef BERM_HAS_LANES_8
-  constexpr std::size_t whole = sizeof(Record) / 32;
-  auto* into = reinterpret_cast<__m256i*>(&to);
-  const auto* source = reinterpret_cast<const __m256i*>(&from);
+  constexpr std::size_t whole = sizeof(Record) / 32 * 32;
+  char* into = reinterpret_cast<char*>(&to);
+  const char* source = reinterpret_cast<const char*>(&from);
   BERM_UNROLL
-  for (std::size_t i = 0; i < whole; ++i)
-    _mm256_storeu_si256(into + i, _mm256_loadu_si256(source + i));
-  memcpy(into + whole, source + whole, sizeof(Record) % 32);
+  for (std::size_t at = 0; at < whole; at += 32) {
+    _mm256_storeu_ps(reinterpret_cast<float*>(into + at),
+                     _mm256_loadu_ps(reinterpret_cast<const float*>(source + at)));
+  }
+  memcpy(into + whole, source + whole, sizeof(Record) - whole);
 #else
   to = from;
 #endif
